@@ -1,4 +1,3 @@
-find_package(libzip REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(ZLIB REQUIRED)
 
@@ -6,6 +5,6 @@ add_library(kibble_codegen STATIC)
 kibble_sources(kibble_codegen .)
 kibble_optimise(kibble_codegen 1)
 target_include_directories(kibble_codegen PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(kibble_codegen PUBLIC kibble_core libzip::zip)
+target_link_libraries(kibble_codegen PUBLIC kibble_core)
 target_link_libraries(kibble_codegen PRIVATE OpenSSL::Crypto ZLIB::ZLIB)
 target_compile_definitions(kibble_codegen PRIVATE ZLIB_CONST)

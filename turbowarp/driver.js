@@ -1,9 +1,12 @@
 // Works a VM from beside it: in the page for TurboWarp, in Node for Scratch. player.js documents the methods.
 
-import { FrameLoop } from "./frame-loop.js";
+import { damagedScript, FrameLoop } from "./frame-loop.js";
 import { firstLine, Refusal } from "./protocol.js";
 
 /** @import { Pace, Scalar, Snapshot } from "./types.js" */
+
+/** Twice the longest reply that is ever watched. */
+const MOST_SNAPSHOTS = 20_000;
 
 export class Driver {
   #vm;
@@ -21,6 +24,15 @@ export class Driver {
     vm.runtime.on("QUESTION", (/** @type {string | null} */ text) => (this.#question = text));
     vm.runtime.prependListener("ANSWER", () => (this.#question = null));
 
+    const startHats = vm.runtime.startHats.bind(vm.runtime);
+    vm.runtime.startHats = (/** @type {unknown[]} */ ...parts) => {
+      try {
+        return startHats(...parts);
+      } catch (error) {
+        throw damagedScript(error);
+      }
+    };
+
     // Projects and sprites both arrive here, before anything that they name is fetched. The pen is called an
     // extension, but is part of both VMs.
     const installTargets = vm.installTargets.bind(vm);
@@ -33,18 +45,18 @@ export class Driver {
 
   /**
    * @param {"loadProject" | "addSprite"} method
-   * @param {string} file
    * @param {ArrayBuffer} bytes
    */
-  async read(method, file, bytes) {
+  async read(method, bytes) {
     const start = performance.now();
     try {
       await this.#vm[method](bytes);
     } catch (error) {
-      if (error instanceof Refusal) throw new Refusal(`${file}: ${error.message}`);
+      if (error instanceof Refusal) throw error;
       const cause = firstLine(error).slice(0, 200);
-      throw new Refusal(`${file}: it is damaged or was not made for Scratch, which cannot open it: ${cause}`);
+      throw new Refusal(`it is damaged or was not made for Scratch, which cannot open it: ${cause}`);
     }
+    if (method === "loadProject") this.#loop.recover();
     return (performance.now() - start) / 1000;
   }
 
@@ -85,6 +97,9 @@ export class Driver {
       get: () => value,
       set: (next) => {
         value = next;
+        if (this.#snapshots.length === MOST_SNAPSHOTS) {
+          return this.fail(new Refusal(`the project sets "${name}" without end`));
+        }
         this.#snapshots.push({
           value,
           seconds: performance.now() / 1000,

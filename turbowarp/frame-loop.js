@@ -1,6 +1,12 @@
+import { firstLine, Refusal } from "./protocol.js";
+
 /** @import { Pace, Run } from "./types.js" */
 
 const seconds = () => performance.now() / 1000;
+
+/** What the VM throws as it starts or runs scripts is the project's fault. */
+export const damagedScript = (/** @type {unknown} */ error) =>
+  new Refusal(`a script of the project is damaged, and stops the VM: ${firstLine(error)}`);
 
 /** Watches a runtime's own frame loop, and can outrun it. */
 export class FrameLoop {
@@ -19,18 +25,22 @@ export class FrameLoop {
       try {
         step();
       } catch (error) {
-        this.fail(/** @type {Error} */ (error));
+        this.fail(error instanceof Refusal ? error : damagedScript(error));
       }
       for (const observe of this.#observers) observe(seconds() - start);
     };
   }
 
   /**
-   * Makes every wait, now and later, end with the error.
+   * Makes every wait, now and until `recover`, end with the error.
    * @param {Error} error
    */
   fail(error) {
     this.#failure ??= error;
+  }
+
+  recover() {
+    this.#failure = null;
   }
 
   /**

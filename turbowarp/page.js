@@ -28,12 +28,12 @@ class TurboWarpDriver extends Driver {
     vm.start();
   }
 
-  /** @type {(method: "loadProject" | "addSprite", file: string) => Promise<number>} */
-  async readChosenFile(method, file) {
+  /** @type {(method: "loadProject" | "addSprite") => Promise<number>} */
+  async readChosenFile(method) {
     const input = /** @type {HTMLInputElement} */ (document.getElementById("file"));
     const bytes = await /** @type {FileList} */ (input.files)[0].arrayBuffer();
     input.value = "";
-    return this.read(method, file, bytes);
+    return this.read(method, bytes);
   }
 
   /** @returns {CompiledScript[]} */

@@ -21,6 +21,7 @@ import { STAGE, startTurboWarp } from "./turbowarp-host.js";
 export class Player {
   #host;
   #timeout;
+  #file = "";
 
   /**
    * @param {Host} host
@@ -33,7 +34,7 @@ export class Player {
 
   /** @param {Options} [options] */
   static async start({ vm = "turbowarp", warpTimer = false, timeout = 600 } = {}) {
-    return new Player(vm === "scratch" ? startScratch() : await startTurboWarp(warpTimer), timeout);
+    return new Player(await (vm === "scratch" ? startScratch() : startTurboWarp(warpTimer)), timeout);
   }
 
   close = () => this.#host.close();
@@ -152,14 +153,24 @@ export class Player {
   }
 
   /** @type {(method: string, ...args: unknown[]) => Promise<any>} */
-  async #call(method, ...args) {
-    return decodeOutcome(await this.#inTime(this.#host.call(method, args)));
+  #call(method, ...args) {
+    return this.#outcome(this.#host.call(method, args), this.#file);
   }
 
   /** @type {(method: "loadProject" | "addSprite", file: string) => Promise<number>} */
   async #read(method, file) {
     if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) throw new Refusal(`${file}: no such file`);
-    return decodeOutcome(await this.#inTime(this.#host.read(method, file)));
+    if (method === "loadProject") this.#file = file;
+    return this.#outcome(this.#host.read(method, file), file);
+  }
+
+  /** @type {(encoded: Promise<string>, file: string) => Promise<any>} A refusal names the file. */
+  async #outcome(encoded, file) {
+    try {
+      return decodeOutcome(await this.#inTime(encoded));
+    } catch (error) {
+      throw error instanceof Refusal && file ? new Refusal(`${file}: ${error.message}`) : error;
+    }
   }
 
   /** @type {<T>(work: Promise<T>) => Promise<T>} */

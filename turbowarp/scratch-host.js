@@ -1,38 +1,54 @@
-import fs from "node:fs";
+import { Worker } from "node:worker_threads";
 
-import { Driver } from "./driver.js";
 import { requireFrom } from "./packages.js";
-import { encodeOutcome, Refusal } from "./protocol.js";
+import { decodeOutcome, firstLine, Refusal } from "./protocol.js";
 
 /** @import { Host } from "./types.js" */
 
 /**
- * Scratch's own VM in this process. With no renderer and no storage it can fetch nothing, and costumes are
- * names alone.
- * @returns {Host}
+ * Scratch's own VM, in a thread of its own, so that a project that never yields can still be given up.
+ * @returns {Promise<Host>}
  */
-export function startScratch() {
-  const require = requireFrom("@scratch/scratch-vm");
-  require("./src/util/log.js").settings.type = "hidden";
-  require("format-message").setup({ missingTranslation: "ignore" }); // the pen's blocks have no translations here
-  const vm = new (require("./src/index.js"))();
-  const driver = new Driver(vm);
-  vm.setCompatibilityMode(true); // 30 frames a second, as on the site
-  vm.start();
+export async function startScratch() {
+  requireFrom("@scratch/scratch-vm"); // refuses here, if the VM is not installed
+  const thread = new Worker(new URL("scratch-thread.js", import.meta.url), { stdout: true });
+  thread.stdout.on("data", (logged) => process.stderr.write(logged));
 
+  /** @type {Map<number, {resolve: (outcome: string) => void, reject: (error: Error) => void}>} */
+  const waiting = new Map();
+  /** @type {Error | undefined} */
+  let ending;
+  let calls = 0;
+
+  const end = (/** @type {string} */ cause) => {
+    ending ??= new Refusal(cause);
+    for (const { reject } of waiting.values()) reject(ending);
+  };
+  thread.on("error", (error) => end(`the project stopped Scratch's VM: ${firstLine(error)}`));
+  thread.on("exit", () => end("the player is closed"));
+  thread.on("message", ({ id, outcome }) => {
+    waiting.get(id)?.resolve(outcome);
+    waiting.delete(id);
+  });
+
+  /** @type {Host["call"]} */
+  const call = (method, args) =>
+    new Promise((resolve, reject) => {
+      if (ending) throw ending;
+      waiting.set(++calls, { resolve, reject });
+      thread.postMessage({ id: calls, method, args });
+    });
+
+  await call("heapBytes", []); // the VM takes a while to start, which no project's time should count
   return {
-    call: (method, args) =>
-      encodeOutcome(() => /** @type {any} */ (driver)[method](...structuredClone(args))),
-    read: (method, file) =>
-      encodeOutcome(() => driver.read(method, file, new Uint8Array(fs.readFileSync(file)).buffer)),
+    call,
+    read: (method, file) => call("readFile", [method, file]),
     memory: async () => ({
-      heap: process.memoryUsage().heapUsed,
+      heap: decodeOutcome(await call("heapBytes", [])),
       peakResident: 1024 * process.resourceUsage().maxRSS,
     }),
     async close() {
-      driver.fail(new Refusal("the player is closed"));
-      vm.stopAll();
-      vm.quit();
+      await thread.terminate();
     },
   };
 }

@@ -72,7 +72,7 @@ export async function startTurboWarp(warpTimer) {
       call,
       async read(method, file) {
         await page.setInputFiles("#file", file);
-        return call("readChosenFile", [method, file]);
+        return call("readChosenFile", [method]);
       },
       async memory() {
         await devtools.send("HeapProfiler.collectGarbage");

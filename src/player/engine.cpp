@@ -1,5 +1,6 @@
 #include "player/engine.h"
 
+#include "player/project_file.h"
 #include "support/error.h"
 
 namespace kibble::player {
@@ -8,11 +9,8 @@ namespace {
 constexpr const char* sprite = "kibble";
 constexpr const char* screen_sprite = "chat";
 
-/// Finds the commonest mistakes before a VM has to start.
 Path checked(const Path& project) {
-  if (!read_file(project).starts_with("PK") || lower_extension(project) == ".sprite3") {
-    refuse("{}: it is not a Scratch project; name an .sb3 that `kibble build` made", project.string());
-  }
+  check_project_file(project);
   return project;
 }
 
@@ -25,14 +23,16 @@ Engine::Engine(const Path& project, const Options& options)
   }
 }
 
-int Engine::context_size() {
-  const double size = player_.number("context_size", sprite);
-  if (!(size >= 1 && size < 1e9))
-    refuse("{}: its \"context_size\" is {}; build it again", project_.string(), size);
-  return static_cast<int>(size);
-}
+int Engine::context_size() { return static_cast<int>(built_size("context_size", 1e9)); }
 
-double Engine::active_parameters() { return player_.number("active_parameters", sprite); }
+double Engine::active_parameters() { return built_size("active_parameters", 1e15); }
+
+double Engine::built_size(const char* variable, double largest) {
+  const double size = player_.number(variable, sprite);
+  if (!(size >= 1 && size < largest))
+    refuse("{}: its \"{}\" is {}; build it again", project_.string(), variable, size);
+  return size;
+}
 
 void Engine::watch_choices(bool with_logits) {
   player_.watch("choices", sprite, with_logits ? "logits" : "");

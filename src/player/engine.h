@@ -47,6 +47,8 @@ class Engine {
   std::string error();
 
  private:
+  double built_size(const char* variable, double largest);
+
   Path project_;
   Player player_;
   double open_seconds_;

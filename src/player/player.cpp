@@ -132,7 +132,8 @@ void Player::watch(const std::string& variable, const std::string& sprite, const
 std::vector<Snapshot> Player::snapshots() {
   std::vector<Snapshot> snapshots;
   for (const Json& taken : call({"snapshots"})) {
-    snapshots.push_back({to_number(taken.at("value")), taken.at("seconds"), to_numbers(taken.at("items"))});
+    snapshots.push_back(
+        {to_number(taken.value("value", Json())), taken.at("seconds"), to_numbers(taken.at("items"))});
   }
   return snapshots;
 }
