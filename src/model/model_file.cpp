@@ -1,14 +1,12 @@
 #include "model/model_file.h"
 
-#include <algorithm>
-#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "graph/layers/build_graph.h"
-#include "model/safetensors.h"
 #include "quant/bit_packing.h"
 #include "quant/lanes.h"
 #include "support/error.h"
+#include "support/users_json.h"
 
 namespace kibble {
 
@@ -33,25 +31,31 @@ std::vector<std::int64_t> stored_shape(const Parameter& parameter) {
           packed ? packed_row_bytes(parameter.format, parameter.columns) : parameter.columns};
 }
 
-std::vector<float> finite_floats(const Safetensors& file, const std::string& name, const std::string& dtype,
-                                 const std::vector<std::int64_t>& shape) {
-  std::vector<float> values = file.entry(name, dtype, shape).floats();
-  if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
-    refuse("its tensor {} holds a number that is not finite", name);
-  }
-  return values;
+Rounding read_rounding(const json& roundings, const std::string& name) {
+  const json& stored = roundings.at(name);
+  return in_file("the rounding of " + name, [&] {
+    return Rounding{number_field(stored, "span", 0, kLongestSpan), number_field<int>(stored, "limit")};
+  });
+}
+
+Decoding read_decoding(const json& stored) {
+  const Decoding decoding{number_field<int>(stored, "max_tokens"),
+                          number_field<double>(stored, "temperature"), number_field<int>(stored, "top_k"),
+                          number_field<double>(stored, "top_p"),
+                          number_field<double>(stored, "repetition_penalty")};
+  return decoding.or_else({});
 }
 
 Tensor read_tensor(const Safetensors& file, const Parameter& parameter, const json& roundings) {
   Tensor tensor{parameter.format, parameter.stacked_rows(), parameter.columns};
   if (!is_quantised(tensor.format)) {
-    tensor.values = finite_floats(file, parameter.name, float_dtype(tensor.format), stored_shape(parameter));
+    tensor.values = file.finite_floats(parameter.name, float_dtype(tensor.format), stored_shape(parameter));
     return tensor;
   }
   const std::string& bytes = file.entry(parameter.name, "U8", stored_shape(parameter)).bytes;
   tensor.levels = unpack_levels(tensor.format, tensor.rows, tensor.columns, bytes);
-  tensor.scales = finite_floats(file, scales_name(parameter), "F16", {tensor.rows});
-  tensor.rounding = roundings.at(parameter.name);
+  tensor.scales = file.finite_floats(scales_name(parameter), "F16", {tensor.rows});
+  tensor.rounding = read_rounding(roundings, parameter.name);
   if (!lanes_of(tensor)) refuse("the rounding of {} would overflow its lanes", parameter.name);
   return tensor;
 }
@@ -60,25 +64,18 @@ Model read_model(const Safetensors& file) {
   if (!file.metadata.contains("format") || file.field("format") != kFormat) {
     refuse("it is not a kibble model; `kibble train` leaves one as model.safetensors");
   }
-  if (const int version = json::parse(file.field("format_version")); version != kFormatVersion) {
-    refuse("it has format version {}, and this kibble reads {}; install a newer kibble", version,
-           kFormatVersion);
-  }
+  file.require_version("format_version", kFormatVersion);
   Model model{.spec = parse_spec(file.field("spec"), "its spec")};
   model.graph = build_graph(model.spec);
-  const json roundings = json::parse(file.field("rounding"));
+  const json roundings = parse_users_json(file.field("rounding"));
   for (const Parameter& parameter : model.graph.parameters())
     model.tensors.push_back(read_tensor(file, parameter, roundings));
-  model.cache_rounding = roundings.at(kCache);
+  model.cache_rounding = read_rounding(roundings, kCache);
   if (model.cache_rounding.rounds() && !cache_lanes(model.cache_rounding)) {
     refuse("the rounding of its cache would overflow its lanes");
   }
-  model.decoding = json::parse(file.field("decoding")).get<Decoding>().or_else({});
-  model.language = Language::from_metadata(file.metadata);
-  if (model.language.tokenizer.size() > model.graph.vocabulary()) {
-    refuse("its tokenizer has {} tokens, but its vocabulary only {}", model.language.tokenizer.size(),
-           model.graph.vocabulary());
-  }
+  model.decoding = read_decoding(parse_users_json(file.field("decoding")));
+  model.language = stored_language(file, model.graph);
   return model;
 }
 
@@ -113,13 +110,27 @@ void save_model(const Model& model, const Path& path) {
 
 Model load_model(const Path& path) {
   const std::string bytes = read_file(path);
-  return in_file(path.string(), [&] {
-    try {
-      return read_model(Safetensors::parse(bytes));
-    } catch (const json::exception& error) {
-      refuse("its metadata is damaged: {}", error.what());
-    }
-  });
+  return in_file(path.string(), [&] { return parse_model(bytes); });
+}
+
+Model parse_model(std::string_view bytes) {
+  try {
+    return read_model(Safetensors::parse(bytes));
+  } catch (const json::exception& error) {
+    refuse("its metadata is damaged: {}", error.what());
+  }
+}
+
+Language stored_language(const Safetensors& file, const Graph& graph) {
+  Language language = Language::from_metadata(file.metadata);
+  if (language.tokenizer.size() > graph.vocabulary()) {
+    refuse("its tokenizer has {} tokens, but its vocabulary only {}", language.tokenizer.size(),
+           graph.vocabulary());
+  }
+  // These refuse if a special token is missing.
+  language.reply_ends();
+  language.prompt_tokens("", "system");
+  return language;
 }
 
 }  // namespace kibble

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "model/model.h"
+#include "model/safetensors.h"
 #include "support/files.h"
 
 namespace kibble {
@@ -12,5 +13,11 @@ void save_model(const Model& model, const Path& path);
 
 /// Refuses a file that is damaged, foreign or of a newer format, with the cause.
 Model load_model(const Path& path);
+
+/// Likewise; the caller adds the file's name to a refusal.
+Model parse_model(std::string_view bytes);
+
+/// A model's or a checkpoint's. Refuses one that the graph cannot run with.
+Language stored_language(const Safetensors& file, const Graph& graph);
 
 }  // namespace kibble

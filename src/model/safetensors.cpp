@@ -5,13 +5,15 @@
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
+#include <cmath>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "quant/bit_packing.h"
 #include "support/arithmetic.h"
 #include "support/error.h"
-#include "support/whole_number.h"
+#include "support/users_json.h"
 
 namespace kibble {
 namespace {
@@ -126,7 +128,7 @@ Safetensors Safetensors::parse(std::string_view bytes) {
 
   Safetensors file;
   try {
-    const json header = json::parse(bytes.substr(0, length));
+    const json header = parse_users_json(bytes.substr(0, length));
     const std::string_view data = bytes.substr(length);
     std::size_t unread = data.size();
     for (const auto& [name, description] : header.items()) {
@@ -149,6 +151,23 @@ const std::string& Safetensors::field(const std::string& key) const {
   const auto found = metadata.find(key);
   if (found == metadata.end()) refuse("its metadata lacks \"{}\"", key);
   return found->second;
+}
+
+void Safetensors::require_version(const std::string& key, int newest) const {
+  const std::string& text = field(key);
+  int version = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), version);
+  if (version < 1 || end != text.data() + text.size()) refuse("it is damaged: its {} is no version", key);
+  if (version > newest)
+    refuse("it has format version {}, and this kibble reads {}; install a newer kibble", version, newest);
+}
+
+std::vector<float> Safetensors::finite_floats(const std::string& name, std::string_view dtype,
+                                              const std::vector<std::int64_t>& shape) const {
+  std::vector<float> values = entry(name, dtype, shape).floats();
+  if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); }))
+    refuse("its tensor {} holds a number that is not finite", name);
+  return values;
 }
 
 const Safetensors::Entry& Safetensors::entry(const std::string& name, std::string_view dtype,

@@ -33,10 +33,15 @@ struct Safetensors {
   /// Checks the layout, and the checksum if there is one. The caller adds the file's name to a refusal.
   static Safetensors parse(std::string_view bytes);
 
-  /// These two refuse when it is missing.
+  /// Refuses a file whose version, under that key, is later.
+  void require_version(const std::string& key, int newest) const;
+
+  /// These refuse when it is missing.
   const std::string& field(const std::string& key) const;
   const Entry& entry(const std::string& name, std::string_view dtype,
                      const std::vector<std::int64_t>& shape) const;
+  std::vector<float> finite_floats(const std::string& name, std::string_view dtype,
+                                   const std::vector<std::int64_t>& shape) const;
 };
 
 }  // namespace kibble

@@ -19,7 +19,6 @@ constexpr double kLargestError = 0.04;
 // Taking one row's sum out of its lane costs as much as this many products.
 constexpr double kSplitCost = 6;
 
-constexpr int kLongestSpan = 1024;
 constexpr int kCacheSpan = 256;
 
 /// A project unpacks an item through a table with an entry for each of its codes, 65,536 at most.

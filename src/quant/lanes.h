@@ -7,6 +7,8 @@
 
 namespace kibble {
 
+inline constexpr int kLongestSpan = 1024;
+
 /// Several rows of a matrix in one integer: digit0 + digit1 x base + digit2 x base^2 + ... One multiplication
 /// by a rounded input then serves them all, and the rows' sums are the digits of the total.
 ///

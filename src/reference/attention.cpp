@@ -11,7 +11,10 @@ namespace {
 /// Writes the levels `stride` apart, and returns their scale.
 double quantise(std::span<const double> values, std::int8_t* levels, std::size_t stride) {
   double largest = 0;
-  for (const double value : values) largest = std::max(largest, std::abs(value));
+  for (const double value : values) {
+    if (!std::isfinite(value)) return value;  // it spoils every product, whatever the levels
+    largest = std::max(largest, std::abs(value));
+  }
   const double scale = (largest + kLeastLength) / kCacheLevels;
   for (std::size_t i = 0; i < values.size(); ++i) {
     levels[i * stride] = static_cast<std::int8_t>(std::floor(values[i] / scale + 0.5));
@@ -19,33 +22,46 @@ double quantise(std::span<const double> values, std::int8_t* levels, std::size_t
   return scale;
 }
 
+/// Gives each row of a matrix more columns.
+template <class Number>
+void widen(std::vector<Number>& matrix, std::size_t rows, std::size_t columns) {
+  const std::size_t before = matrix.size() / rows;
+  std::vector<Number> wider(rows * columns);
+  for (std::size_t row = 0; row < rows; ++row)
+    std::copy_n(matrix.data() + row * before, before, wider.data() + row * columns);
+  matrix = std::move(wider);
+}
+
 }  // namespace
 
 HeadCache::HeadCache(int width, int context, const Rounding& rounding)
-    : width_(width),
-      context_(context),
-      rounding_(rounding),
-      key_scales_(context),
-      value_scales_(context, 1),
-      ones_(width, 1) {
-  const std::size_t size = static_cast<std::size_t>(width) * context;
-  if (rounding.rounds()) {
+    : width_(width), context_(context), rounding_(rounding), ones_(width, 1) {}
+
+// A file may claim a context of millions, so room is made only for the tokens that come.
+void HeadCache::make_room(int tokens) {
+  constexpr int kLeastRoom = 32;
+  room_ = std::min(std::max({tokens, 2 * room_, kLeastRoom}), context_);
+  const std::size_t size = static_cast<std::size_t>(width_) * room_;
+  key_scales_.resize(room_);
+  value_scales_.resize(room_, 1);
+  if (rounding_.rounds()) {
     key_levels_.resize(size);
-    value_levels_.resize(size);
+    widen(value_levels_, width_, room_);
   } else {
     keys_.resize(size);
-    values_.resize(size);
+    widen(values_, width_, room_);
   }
 }
 
 void HeadCache::remember(int position, std::span<const double> key, std::span<const double> value) {
+  if (position >= room_) make_room(position + 1);
   const std::size_t row = static_cast<std::size_t>(position) * width_;
   if (rounding_.rounds()) {
     key_scales_[position] = quantise(key, &key_levels_[row], 1);
-    value_scales_[position] = quantise(value, &value_levels_[position], context_);
+    value_scales_[position] = quantise(value, &value_levels_[position], room_);
   } else {
     std::ranges::copy(key, &keys_[row]);
-    for (std::size_t i = 0; i < value.size(); ++i) values_[i * context_ + position] = value[i];
+    for (std::size_t i = 0; i < value.size(); ++i) values_[i * room_ + position] = value[i];
   }
 }
 
@@ -61,7 +77,7 @@ void HeadCache::score(std::span<const double> query, int first, std::span<double
 void HeadCache::attend(std::span<const double> query, int first, int last, std::span<double> output) const {
   // Spans start at whole units, so a window may take in a few earlier tokens, with no weight.
   const int start = first / kSpanUnit * kSpanUnit;
-  const std::size_t context = context_;
+  const std::size_t room = room_;
   std::vector<double> weights(last + 1 - start);
   const std::span<double> scores = std::span(weights).subspan(first - start);
   score(query, first, scores);
@@ -76,9 +92,9 @@ void HeadCache::attend(std::span<const double> query, int first, int last, std::
   }
 
   if (rounding_.rounds()) {
-    multiply({&value_levels_[start], context}, ones_.data(), rounding_, weights, output);
+    multiply({&value_levels_[start], room}, ones_.data(), rounding_, weights, output);
   } else {
-    multiply<double>({&values_[start], context}, weights, output);
+    multiply<double>({&values_[start], room}, weights, output);
   }
   for (double& mixed : output) mixed /= total;
 }

@@ -23,8 +23,11 @@ class HeadCache {
   void attend(std::span<const double> query, int first, int last, std::span<double> output) const;
 
  private:
+  void make_room(int tokens);
+
   int width_;
   int context_;
+  int room_ = 0;  // tokens
   Rounding rounding_;
   // A key is a row, and a value is a column.
   std::vector<double> keys_;

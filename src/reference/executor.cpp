@@ -7,6 +7,7 @@
 #include "reference/angles.h"
 #include "reference/products.h"
 #include "reference/ranking.h"
+#include "support/error.h"
 
 namespace kibble {
 namespace {
@@ -40,7 +41,10 @@ std::span<const double> Executor::feed(int token, int position) {
   for (std::size_t i = 0; i < states_.size(); ++i) {
     std::visit([&](const auto& op) { run(op, states_[i]); }, model_.graph.nodes()[i].op);
   }
-  return states_.back().value;
+  const std::vector<double>& logits = states_.back().value;
+  if (!std::ranges::all_of(logits, [](double logit) { return std::isfinite(logit); }))
+    refuse("{}: the model's numbers overflow; its weights or its spec are damaged", model_.spec.name);
+  return logits;
 }
 
 std::vector<double> Executor::attention_scores(ValueId attention, int head) const {

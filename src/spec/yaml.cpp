@@ -28,6 +28,12 @@ std::size_t weight(const Yaml& value) {
   return bytes;
 }
 
+std::size_t depth(const Yaml& value) {
+  std::size_t deepest = 0;
+  for (const Yaml& child : value.children) deepest = std::max(deepest, 1 + depth(child));
+  return deepest;
+}
+
 /// Builds the tree from the parser's events, so that a bound stops it before memory is spent.
 class TreeBuilder final : public YAML::EventHandler {
  public:
@@ -59,6 +65,7 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnAlias(Mark mark, YAML::anchor_t anchor) override {
     mark_ = mark;
     if (!anchors_.contains(anchor)) stop("an alias stands inside its own anchor; write the value out");
+    require_depth(depth(anchors_.at(anchor)));
     add(copy(anchors_.at(anchor)), YAML::NullAnchor);
   }
 
@@ -82,8 +89,13 @@ class TreeBuilder final : public YAML::EventHandler {
     return value;
   }
 
+  void require_depth(std::size_t further) const {
+    if (open_.size() + further > kMaxNesting)
+      stop(fmt::format("this is nested more than {} deep", kMaxNesting));
+  }
+
   void open(Yaml value, YAML::anchor_t anchor) {
-    if (open_.size() == kMaxNesting) stop(fmt::format("this is nested more than {} deep", kMaxNesting));
+    require_depth(1);
     open_.push_back({std::move(value), anchor});
   }
 
@@ -189,6 +201,10 @@ const Yaml* Yaml::find(std::string_view child_key) const {
 }
 
 Yaml parse_yaml(std::string_view text, Diagnostics& diagnostics) {
+  if (text.size() > kMaxExpandedBytes) {
+    diagnostics.error({1}, "this is over 4 MB, too large for a spec");
+    return {.kind = Kind::Broken};
+  }
   std::string lines(text);
   if (lines.find('\n') == std::string::npos)
     std::ranges::replace(lines, '\r', '\n');  // yaml-cpp misses a lone CR

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "support/error.h"
+#include "support/users_json.h"
 #include "tokenizer/language.h"
 
 namespace kibble {
@@ -27,9 +28,9 @@ Language Language::from_metadata(const std::map<std::string, std::string>& metad
   language.alphabet.add(field("alphabet"));
   try {
     if (const std::string& chat = field("chat_template"); !chat.empty()) {
-      language.chat = nlohmann::json::parse(chat).get<ChatTemplate>();
+      language.chat = parse_users_json(chat).get<ChatTemplate>();
     }
-    if (metadata.contains("marks")) nlohmann::json::parse(field("marks")).get_to(language.marks);
+    if (metadata.contains("marks")) parse_users_json(field("marks")).get_to(language.marks);
   } catch (const nlohmann::json::exception& error) {
     refuse("its chat template or its marks are damaged: {}", error.what());
   }

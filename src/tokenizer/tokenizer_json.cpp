@@ -2,7 +2,7 @@
 #include <unordered_map>
 
 #include "support/error.h"
-#include "support/whole_number.h"
+#include "support/users_json.h"
 #include "tokenizer/spelling.h"
 #include "tokenizer/tokenizer.h"
 
@@ -181,7 +181,7 @@ std::vector<Merge> read_merges(const json& model, const std::vector<Token>& toke
 
 Tokenizer Tokenizer::from_json(std::string_view text) {
   try {
-    const json root = json::parse(text);
+    const json root = parse_users_json(text);
     Vocabulary vocabulary = read_scheme(root);
     vocabulary.tokens = read_tokens(root, vocabulary.scheme);
     vocabulary.merges = read_merges(root.at("model"), vocabulary.tokens);

@@ -3,12 +3,14 @@
 #include "graph/layers/build_graph.h"
 #include "model/import/import.h"
 #include "model/model_file.h"
+#include "player/project_file.h"
 #include "reference/generate.h"
 #include "support/error.h"
 #include "tests/fuzz/target.h"
 #include "trainer/data/documents.h"
 #include "trainer/eval/task_files.h"
 #include "trainer/run/checkpoint.h"
+#include "trainer/run/recipe.h"
 
 namespace kibble::fuzz {
 namespace {
@@ -16,7 +18,16 @@ namespace {
 constexpr const char* kText = "Once, 12 cats said \u00E9\uD55C\U0001F600!\n";
 
 /// What has been accepted must also run.
-void use(const Model& model) { Conversation(model, 2).reply({kText, "", {1}}); }
+void use(const Model& model) {
+  model.language.prompt_tokens(kText, kText);
+  Conversation(model, 0).reply({"",
+                                "",
+                                {.max_tokens = 2,
+                                 .temperature = model.decoding.temperature,
+                                 .top_k = 0,
+                                 .top_p = 0,
+                                 .repetition_penalty = 0}});
+}
 
 void read_spec(const Path& file) {
   const Spec spec = load_spec(file.string());
@@ -27,7 +38,13 @@ void read_spec(const Path& file) {
 
 void read_model(const Path& file) { use(load_model(file)); }
 
-void read_checkpoint(const Path& file) { build_graph(CheckpointFile(file).checkpoint().spec); }
+void read_checkpoint(const Path& file) { CheckpointFile{file}; }
+
+void read_recipe(const Path& file) {
+  const Checkpoint checkpoint = CheckpointFile(file).checkpoint();
+  const Corpus corpus({(file.parent_path() / "text.txt").string()});
+  settle_recipe({}, checkpoint.spec, {}, corpus, checkpoint.recipe).update(checkpoint.state.step, 0);
+}
 
 void read_tokenizer(const Path& file) {
   const Tokenizer tokenizer = Tokenizer::from_json(read_file(file));
@@ -45,10 +62,19 @@ void read_corpus(const Path& file) {
 /// A task's sample is named after it.
 void read_items(const Path& file) { read_task(find_task(file.stem().string()), file, std::nullopt, 100); }
 
+void read_subject(const Path& file) { read_task(find_task("mmlu"), file, std::nullopt, 100); }
+
 constexpr auto kReaders = std::to_array<Reader>({
     {"formats/1/spec.yaml", read_spec},
     {"formats/1/model.safetensors", read_model},
+    {"formats/1/model.safetensors", read_model, "spec"},
+    {"formats/1/model.safetensors", read_model, "rounding"},
+    {"formats/1/model.safetensors", read_model, "decoding"},
+    {"formats/1/model.safetensors", read_model, "tokenizer"},
     {"formats/1/checkpoint.safetensors", read_checkpoint},
+    {"formats/1/checkpoint.safetensors", read_checkpoint, "state"},
+    {"formats/1/checkpoint.safetensors", read_recipe, "recipe"},
+    {"projects/counter.sb3", player::check_project_file},
     {"tokenizer/byte-level.json", read_tokenizer},
     {"tokenizer/sentence-piece.json", read_tokenizer},
     {"llama2c/tiny.bin", read_llama2c},
@@ -67,6 +93,7 @@ constexpr auto kReaders = std::to_array<Reader>({
     {"tasks/arc.jsonl", read_items},
     {"tasks/hellaswag.jsonl", read_items},
     {"tasks/winogrande.jsonl", read_items},
+    {"tasks/mmlu/miscellaneous_test.csv", read_subject},
 });
 
 }  // namespace

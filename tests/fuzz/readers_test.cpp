@@ -11,8 +11,8 @@ TEST(Readers, AcceptTheirSamplesAndRefuseDamageWithoutAFault) {
   constexpr int kTries = 40;
   std::mt19937 generator(1);
   for (const Reader& reader : readers()) {
-    SCOPED_TRACE(reader.sample);
-    const Target target(reader);
+    SCOPED_TRACE(reader.name());
+    Target target(reader);
     ASSERT_TRUE(target.accepts(target.seed()));
     int refused = 0;
     for (int i = 0; i < kTries; ++i) {
@@ -20,6 +20,8 @@ TEST(Readers, AcceptTheirSamplesAndRefuseDamageWithoutAFault) {
       const std::size_t at = generator() % damaged.size();
       if (i % 4 == 0) {
         damaged.resize(at);
+      } else if (i % 2 == 1) {
+        damaged = with_hostile_value(damaged, generator);
       } else {
         damaged[at] = static_cast<char>(generator());
       }

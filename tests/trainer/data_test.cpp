@@ -135,7 +135,12 @@ TEST_F(Data, ABadFileIsRefusedAtItsLine) {
       {"m.csv", "id,text\n1,one\n2,two, three\n", "m.csv:3: the row has 3 cells and the first 2"},
       {"n.csv", "text\none\n\"two\nthree\n", "n.csv:3: a quoted cell is never closed"},
       {"p.jsonl", R"({"input": "", "output": "a"})", "no \"instruction\""},
-      {"o.json", std::string(200000, '['), "not valid JSON"}};
+      {"r.jsonl", "\"a\"\n\"b\n\"c\"", "r.jsonl:2: the record is not valid JSON"},
+      {"s.jsonl", "null", "s.jsonl:1: a record needs"},
+      {"t.txt", "a" + std::string(300000, '\x80'), "t.txt:1: this is not UTF-8"},
+      {"u.txt", "\xFF\xFE\x00\xAC\x98\xB0"s, "save the file as plain text in UTF-8"},
+      {"v.csv", "id,text\n" + std::string(70000, ','), "v.csv:2: the row has more than 65536 cells"},
+      {"o.json", std::string(200000, '['), "o.json:1: it nests more than 32 deep"}};
   for (const auto& bad : cases) EXPECT_TRUE(refuses([&] { read(bad[0], bad[1]); }, bad[2]));
   EXPECT_TRUE(refuses([&] { read_documents(folder_ / "missing.txt"); }, "missing.txt: cannot read it"));
 }
@@ -230,6 +235,21 @@ TEST_F(Data, SomeSequencesOfALongTextBeginAsAPromptDoes) {
     const auto tokens = std::span(batch.inputs).subspan(sequence * 40, 8);
     EXPECT_EQ(tokens[0], bytes_.start_token());
     EXPECT_EQ(bytes_.tokenizer.decode(tokens), "This is");
+  }
+}
+
+TEST_F(Data, SkippingIsDealingAndTakesNoTime) {
+  const Corpus corpus({file("a.txt", numbered_lines(9)), file("b.txt", numbered_lines(5, "row")),
+                       file("c.txt", numbered_lines(7, "item"))});
+  for (const std::vector<double>& shares : {std::vector{1., 1., 1.}, {1, 3, 1000}, {0.7, 0.2, 0.1}}) {
+    Dealer dealt = dealer(corpus, shares, 4);
+    for (int sequences = 0; sequences < 100; sequences += 5) {
+      Dealer skipped = dealer(corpus, shares, 4);
+      skipped.skip(sequences);
+      ASSERT_EQ(skipped.next(5).inputs, dealt.next(5).inputs) << sequences;
+    }
+    dealt.skip(1'000'000'000'000'000);
+    EXPECT_GT(dealt.epochs(), 1e12);
   }
 }
 

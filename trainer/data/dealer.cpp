@@ -62,6 +62,18 @@ Batch Dealer::next(int sequences) {
 }
 
 void Dealer::skip(std::int64_t sequences) {
+  // Most are dealt at once: no stream is ever further from its share than there are streams.
+  double shares = 0;
+  for (const Stream& stream : streams_) {
+    shares += stream.share;
+    sequences += stream.dealt;
+  }
+  const auto all = static_cast<double>(sequences);
+  for (Stream& stream : streams_) {
+    const double surely = all * (stream.share / shares) * (1 - 1e-12) - static_cast<double>(streams_.size());
+    stream.dealt = static_cast<std::int64_t>(std::max(surely, 0.0));
+    sequences -= stream.dealt;
+  }
   for (; sequences > 0; --sequences) ++furthest_behind().dealt;
 }
 

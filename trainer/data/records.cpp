@@ -1,21 +1,36 @@
 #include "trainer/data/records.h"
 
 #include <algorithm>
-#include <istream>
+#include <cctype>
 #include <nlohmann/json.hpp>
 
 #include "support/error.h"
+#include "support/users_json.h"
 #include "trainer/data/text_file.h"
 
 namespace kibble {
 namespace {
 
+/// Up to where the record closes, or plainly goes wrong.
+std::string take_record(TextFile& file, const std::string& place) {
+  std::string text;
+  JsonNesting nesting;
+  for (int next = 0; (next = file.sbumpc()) != TextFile::traits_type::eof();) {
+    text += static_cast<char>(next);
+    require_record_size(text.size(), place);
+    in_file(place, [&] { nesting.follow(text.back()); });
+    const bool word_goes_on =
+        !nesting.is_open() && std::isalnum(next) != 0 && std::isalnum(file.sgetc()) != 0;
+    if (nesting.in_string() ? next == '\n' : !nesting.is_open() && !word_goes_on) break;
+  }
+  return text;
+}
+
 void visit_next_record(TextFile& file, const RecordVisitor& visit) {
   const std::string place = file.place();
   Record record;
   try {
-    std::istream stream(&file);
-    stream >> record;
+    record = Record::parse(take_record(file, place));
   } catch (const Record::exception& error) {
     // The library's own position counts from the record's start, and its quotation may be a whole text.
     std::string_view cause = error.what();

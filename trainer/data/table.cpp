@@ -10,6 +10,7 @@ namespace kibble {
 namespace {
 
 constexpr int kMostTitleRows = 10;
+constexpr std::size_t kMostCells = 65536;
 
 // No text has a NUL, so with that a table of one column needs no quotes around its commas.
 constexpr std::string_view kDelimiters("\0,;\t", 4);
@@ -42,20 +43,26 @@ class RowReader {
   TableRow split(std::string line) {
     TableRow row{.place = file_.place()};
     bool& quoted = row.is_unclosed;
+    bool is_blank = true;  // the last cell
     for (std::size_t i = 0; i < line.size(); ++i) {
       const char next = line[i];
       std::string& cell = row.cells.back();
       if (quoted && next == '"' && line[i + 1] == '"') {
         cell += line[++i];
-      } else if (next == '"' && (quoted || trimmed(cell).empty())) {
+        is_blank = false;
+      } else if (next == '"' && (quoted || is_blank)) {
         quoted = !quoted;
         if (quoted) cell.clear();
       } else if (!quoted && next == delimiter_) {
+        if (row.cells.size() == kMostCells)
+          refuse("{}: the row has more than {} cells", row.place, kMostCells);
         row.cells.emplace_back();
+        is_blank = true;
       } else if (quoted || next != '\n') {
         cell += next;
+        is_blank = is_blank && kWhitespace.find(next) != std::string_view::npos;
       }
-      if (quoted && i + 1 == line.size()) line += file_.next_line();
+      if (quoted && i + 1 == line.size()) require_record_size((line += file_.next_line()).size(), row.place);
     }
     return row;
   }

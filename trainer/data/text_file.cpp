@@ -19,6 +19,12 @@ constexpr std::string_view kAdvice = "save the file as plain text in UTF-8";
 
 }  // namespace
 
+void require_record_size(std::size_t bytes, const std::string& place) {
+  if (bytes <= kLongestRecord) return;
+  refuse("{}: the record is never closed, or is over {} MB; a text that long belongs in a .txt file", place,
+         kLongestRecord / 1'000'000);
+}
+
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(kWhitespace), text.size()));
   return text.substr(0, text.find_last_not_of(kWhitespace) + 1);
@@ -46,7 +52,10 @@ std::string_view TextFile::next_piece() {
 
 std::string TextFile::next_line() {
   std::string line;
-  while (!line.ends_with('\n') && sgetc() != traits_type::eof()) line += next_piece();
+  while (!line.ends_with('\n') && sgetc() != traits_type::eof()) {
+    line += next_piece();
+    if (!line.ends_with('\n')) require_record_size(line.size(), place());
+  }
   return line;
 }
 
@@ -81,6 +90,7 @@ void TextFile::fill_piece() {
         unread_, [&](char c) { return full ? !is_continuation(c) : c == '\n' || c == '\r' || c == '\0'; });
     piece_.append(unread_.begin(), stop);
     unread_.remove_prefix(stop - unread_.begin());
+    if (full && piece_.size() > 3 * kChunkBytes) return;  // no character is that long
     if (unread_.empty()) continue;
     if (full) return;
     const char end = unread_.front();
@@ -99,6 +109,8 @@ TextFile::int_type TextFile::underflow() {
   fill_piece();
   if (!utf8::is_valid(piece_.begin(), piece_.end()))
     refuse("{}: this is not UTF-8 text; {}", place(), kAdvice);
+  if (opens_line && line_number_ == 1 && piece_.starts_with("{\\rtf"))
+    refuse("{}: this is rich text (RTF); {}", place(), kAdvice);
   // Files that were joined end to end have marks on later lines too.
   if (opens_line && piece_.starts_with(kByteOrderMark)) piece_.erase(0, kByteOrderMark.size());
   if (piece_.empty()) return traits_type::eof();

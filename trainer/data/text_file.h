@@ -15,6 +15,12 @@ namespace kibble {
 
 inline constexpr std::string_view kWhitespace = " \t\n\r\f\v";
 
+/// Of what is held whole: a JSON record, a table's row, a task's line.
+inline constexpr std::size_t kLongestRecord = 32'000'000;
+
+/// `place` is where the record starts.
+void require_record_size(std::size_t bytes, const std::string& place);
+
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view ascii);
 
@@ -27,7 +33,7 @@ class TextFile : public std::streambuf {
   /// The rest of the line or piece, valid until the next read. Empty at the end of the file.
   std::string_view next_piece();
 
-  /// The rest of the line with its end, however long.
+  /// The rest of the line with its end, if it is no longer than a record may be.
   std::string next_line();
 
   /// Skips whitespace, and gives the next byte without taking it.

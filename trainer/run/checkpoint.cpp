@@ -2,7 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "graph/layers/build_graph.h"
+#include "model/model_file.h"
 #include "support/error.h"
+#include "support/users_json.h"
 
 namespace kibble {
 
@@ -11,7 +14,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunState, step, seconds, tokens_per_second, l
 
 namespace {
 
-constexpr std::string_view kVersion = "1";
+constexpr const char* kVersionKey = "kibble_checkpoint";
+constexpr int kVersion = 1;
 
 /// Calls visit(the entry's name, slot, id).
 template <class Visit>
@@ -28,12 +32,45 @@ std::vector<std::int64_t> shape_of(const Parameter& parameter) {
   return {parameter.stacked_rows(), parameter.columns};
 }
 
+RunState read_state(const nlohmann::json& stored) {
+  constexpr std::int64_t kMostSteps = 10'000'000'000;  // so that their tokens fit 64 bits
+  const auto step = number_field<std::int64_t>(stored, "step", 0, kMostSteps);
+  return {.step = step,
+          .seconds = number_field(stored, "seconds", 0.0, kLongestRunSeconds),
+          .tokens_per_second = number_field<double>(stored, "tokens_per_second"),
+          .log_bytes = number_field<std::int64_t>(stored, "log_bytes"),
+          .validated_step = number_field<std::int64_t>(stored, "validated_step", -1, step),
+          .worse_validations = number_field(stored, "worse_validations", 0, 1'000'000'000),
+          .best_step = number_field<std::int64_t>(stored, "best_step", -1, step),
+          .best_loss = number_field<double>(stored, "best_loss", -1)};
+}
+
+/// It will be written over the run's model, so it must be one.
+std::string take_best_model(Safetensors& file, const RunState& state) {
+  const auto best = file.entries.extract("best_model");
+  if (!best && state.validated_step < 0) return {};
+  if (!best) refuse("it lacks the tensor best_model");
+  in_file(best.key(), [&] { parse_model(best.mapped().bytes); });
+  return std::move(best.mapped().bytes);
+}
+
+template <class Action>
+void in_checkpoint(const Path& path, const Action& action) {
+  in_file(path.string() + ": cannot resume from it", [&] {
+    try {
+      action();
+    } catch (const nlohmann::json::exception&) {
+      refuse("its metadata is damaged");
+    }
+  });
+}
+
 }  // namespace
 
 void Checkpoint::save(const Path& path, const Graph& graph, Backend& backend) const {
   backend.release_host_memory();
   Safetensors file{language.to_metadata()};
-  file.metadata.emplace("kibble_checkpoint", kVersion);
+  file.metadata[kVersionKey] = std::to_string(kVersion);
   file.metadata["spec"] = to_yaml(spec);
   file.metadata["recipe"] = recipe;
   file.metadata["state"] = nlohmann::json(state).dump();
@@ -47,29 +84,30 @@ void Checkpoint::save(const Path& path, const Graph& graph, Backend& backend) co
   write_file(path, file.serialise());
 }
 
-CheckpointFile::CheckpointFile(const Path& path) {
+CheckpointFile::CheckpointFile(const Path& path) : path_(path) {
   const std::string bytes = read_file(path);
-  try {
+  in_checkpoint(path_, [&] {
     file_ = Safetensors::parse(bytes);
-    if (file_.field("kibble_checkpoint") != kVersion) refuse("it has a newer format; install a newer kibble");
+    file_.require_version(kVersionKey, kVersion);
     checkpoint_.spec = parse_spec(file_.field("spec"), "its spec");
-    checkpoint_.language = Language::from_metadata(file_.metadata);
+    const Graph graph = build_graph(checkpoint_.spec);
+    // A back end takes memory by the spec, so first the file must prove to hold that much.
+    for (const Parameter& parameter : graph.parameters())
+      file_.entry(parameter.name, "F32", shape_of(parameter));
+    checkpoint_.language = stored_language(file_, graph);
     checkpoint_.recipe = file_.field("recipe");
-    checkpoint_.state = nlohmann::json::parse(file_.field("state")).get<RunState>();
-    if (const auto best = file_.entries.find("best_model"); best != file_.entries.end()) {
-      checkpoint_.state.best_model = std::move(best->second.bytes);
-    }
-  } catch (const nlohmann::json::exception&) {
-    refuse("{}: cannot resume from it: its metadata is damaged", path.string());
-  } catch (const UserError& error) {
-    refuse("{}: cannot resume from it: {}", path.string(), error.what());
-  }
+    if (!parse_users_json(checkpoint_.recipe).is_object()) refuse("its recipe is damaged");
+    checkpoint_.state = read_state(parse_users_json(file_.field("state")));
+    checkpoint_.state.best_model = take_best_model(file_, checkpoint_.state);
+  });
 }
 
 void CheckpointFile::restore(const Graph& graph, Backend& backend) const {
-  for_each_slot(graph, [&](const std::string& name, Slot slot, ParameterId id) {
-    if (slot == Slot::SecondMoment && !file_.entries.contains(name)) return;
-    backend.write(slot, id, file_.entry(name, "F32", shape_of(graph[id])).floats());
+  in_checkpoint(path_, [&] {
+    for_each_slot(graph, [&](const std::string& name, Slot slot, ParameterId id) {
+      if (slot == Slot::SecondMoment && backend.read(slot, id).empty()) return;
+      backend.write(slot, id, file_.finite_floats(name, "F32", shape_of(graph[id])));
+    });
   });
 }
 

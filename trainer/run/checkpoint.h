@@ -11,6 +11,8 @@
 
 namespace kibble {
 
+inline constexpr double kLongestRunSeconds = 1e10;
+
 /// How far a run has come.
 struct RunState {
   std::int64_t step = 0;  // steps taken
@@ -47,6 +49,7 @@ class CheckpointFile {
   void restore(const Graph& graph, Backend& backend) const;
 
  private:
+  Path path_;
   Safetensors file_;
   Checkpoint checkpoint_;
 };

@@ -7,7 +7,9 @@
 #include "graph/layers/build_graph.h"
 #include "support/arithmetic.h"
 #include "support/error.h"
+#include "support/whole_number.h"
 #include "trainer/hash.h"
+#include "trainer/run/checkpoint.h"
 #include "trainer/run/sizing.h"
 
 namespace kibble {
@@ -47,8 +49,24 @@ class Settings {
     if (!values_.contains(flag)) values_[flag] = given.value_or(chosen);
     const nlohmann::json& settled = values_.at(flag);
     if (given && settled != *given) contradict(fmt::format("{} {}", flag, settled.dump()));
-    return settled.get<T>();
+    if constexpr (std::integral<T>) {
+      return whole<T>(settled);
+    } else {
+      return settled.get<T>();
+    }
   }
+
+  template <class T>
+  T whole(const nlohmann::json& number) const {
+    return in_file(damage(), [&] { return whole_number<T>(number); });
+  }
+
+  /// Flags are checked as they are given, but a stored setting may be anything.
+  void require(bool is_sound, std::string_view setting) const {
+    if (resumed_ && !is_sound) refuse("{}: its {} is out of range", damage(), setting);
+  }
+
+  std::string damage() const { return folder_ + ": its checkpoint is damaged"; }
 
   /// For what is too large to record, and goes by its hash.
   void match(const std::string& what, std::optional<std::uint64_t> hash) {
@@ -95,8 +113,23 @@ void settle_length(Recipe& recipe, const TrainOptions& options, Settings& record
   } else if (options.minutes || length.is_null()) {
     length = {0, 60 * options.minutes.value_or(kDefaultMinutes), true};
   }
-  std::tie(recipe.steps, recipe.seconds, recipe.stops_when_overfitting) =
-      length.get<std::tuple<std::int64_t, double, bool>>();
+  recipe.steps = record.whole<std::int64_t>(length.at(0));
+  length.at(1).get_to(recipe.seconds);
+  length.at(2).get_to(recipe.stops_when_overfitting);
+}
+
+void require_sound(const Recipe& recipe, const Corpus& corpus, const Settings& record) {
+  record.require(recipe.batch >= 1, "--batch");
+  record.require(
+      recipe.mix.empty() || (recipe.mix.size() == corpus.sources().size() &&
+                             std::ranges::min(recipe.mix) > 0 && std::ranges::max(recipe.mix) < 1e30),
+      "--mix");
+  record.require(recipe.dropout >= 0 && recipe.dropout < 1, "--dropout");
+  record.require(recipe.validation_bytes >= 1, "amount of validation text");
+  record.require(recipe.steps >= 0 && recipe.seconds >= 0 && recipe.seconds <= kLongestRunSeconds, "length");
+  const auto& [max_tokens, temperature, top_k, top_p, penalty] = recipe.decoding;
+  record.require(std::min<double>({1. * max_tokens, temperature, 1. * top_k, top_p, penalty}) >= 0,
+                 "decoding");
 }
 
 }  // namespace
@@ -116,7 +149,7 @@ Update Recipe::update(std::int64_t step, double elapsed) const {
 }
 
 Recipe settle_recipe(const TrainOptions& options, const Spec& spec, const Decoding& decoding,
-                     const Corpus& corpus, const std::string& stored) {
+                     const Corpus& corpus, const std::string& stored) try {
   Settings record(stored, options.output);
   record.match("other --data or --valid", corpus.fingerprint());
   record.match_spec(options.spec ? to_yaml(load_spec(*options.spec)) : "");
@@ -127,6 +160,7 @@ Recipe settle_recipe(const TrainOptions& options, const Spec& spec, const Decodi
   const int step_tokens = scarce ? 1024 : 4096;
   Recipe recipe;
   recipe.context = record.settle("--context", options.context, spec.context);
+  record.require(recipe.context >= 1 && recipe.context <= spec.context, "--context");
   recipe.batch = record.settle("--batch", options.batch,
                                std::max(step_tokens / recipe.context, kFewestDefaultSequences));
   if (recipe.step_tokens() > kMostStepTokens) {
@@ -147,8 +181,11 @@ Recipe settle_recipe(const TrainOptions& options, const Spec& spec, const Decodi
   recipe.validation_bytes = record.settle("validation bytes", {}, validation_bytes_for(build_graph(spec)));
   recipe.decoding = settle_decoding(decoding, options, record);
   settle_length(recipe, options, record);
+  require_sound(recipe, corpus, record);
   recipe.record = record.text();
   return recipe;
+} catch (const nlohmann::json::exception& error) {
+  refuse("{}: its checkpoint is damaged: {}", options.output, error.what());
 }
 
 }  // namespace kibble

@@ -2,18 +2,16 @@
 
 #include <limits>
 
+#include "support/users_json.h"
+
 namespace kibble::huggingface {
 
 using nlohmann::json;
 
 Settings::Settings(const Path& file) : place_(file.string() + ": ") {
-  constexpr int kDeepest = 32;
-  const auto limit_depth = [&](int depth, json::parse_event_t, const json&) {
-    if (depth > kDeepest) refuse("{}it nests more than {} deep", place_, kDeepest);
-    return true;
-  };
+  const std::string text = read_file(file);
   try {
-    object_ = json::parse(read_file(file), limit_depth);
+    object_ = in_file(file.string(), [&] { return parse_users_json(text); });
   } catch (const json::exception& error) {
     const std::string_view cause = error.what();
     refuse("{}it is not JSON:{}", place_, cause.substr(cause.find(']') + 1, 200));

@@ -1,6 +1,8 @@
 #include "model/model_file.h"
 
-#include "model/safetensors.h"
+#include <array>
+
+#include "reference/generate.h"
 #include "tests/support/helpers.h"
 #include "tests/support/random_model.h"
 
@@ -69,6 +71,33 @@ TEST_F(ModelFile, ForeignAndInconsistentFilesAreRefused) {
   EXPECT_TRUE(
       refuses_edit([](auto& file) { file.entries["embedding.scales"].bytes.replace(0, 2, "\xFF\x7F"); },
                    "its tensor embedding.scales holds a number that is not finite"));
+}
+
+TEST_F(ModelFile, HostileMetadataIsRefusedDespiteItsChecksum) {
+  const std::vector<std::array<std::string, 4>> cases{
+      {"format_version", "1", "1e99", "it is damaged: its format_version is no version"},
+      {"decoding", "200", "1e99", "max_tokens: it has 1e+99 where a whole number"},
+      {"decoding", "0.7", "-1", "its temperature of -1 is out of range"},
+      {"rounding", ":256}", ":2147483647}", "the rounding of cache: its span of 2147483647 is out of range"},
+      {"rounding", "{", std::string(100'000, '['), "it nests more than 32 deep"},
+      {"marks", "[]", R"(["<bos>", "<none>"])", "the model needs the special token <none>"},
+      {"spec", "d_model: 42", "d_model: 2400", "its tensor embedding is U8 [301, 21]"}};
+  for (const auto& bad : cases) {
+    const auto edit = [&](Safetensors& file) {
+      std::string& field = file.metadata.at(bad[0]);
+      field.replace(field.find(bad[1]), bad[1].size(), bad[2]);
+    };
+    EXPECT_TRUE(refuses_edit(edit, bad[3]));
+  }
+}
+
+TEST_F(ModelFile, AContextTakesNoMemoryUntilItIsUsed) {
+  // Its cache would be 275 GB.
+  model = testing::random_model({.model = "d_model: 64, n_heads: 2, max_seq_len: 16777216",
+                                 .bits = "{all: 32}",
+                                 .layer = "ffn: {type: mlp, width: 2}",
+                                 .schedule = "{integrator: {steps: 16, body: layer}}"});
+  EXPECT_EQ(Conversation(model, 0).reply({"a", "", {.max_tokens = 1}}).prompt_tokens.size(), 2U);
 }
 
 TEST_F(ModelFile, ARoundingThatCouldOverflowIsRefused) {

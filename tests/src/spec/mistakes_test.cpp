@@ -112,6 +112,7 @@ MISTAKE(SecondDocument, "t.yaml:6: a second YAML document", .rest = "---\nmodel:
 MISTAKE(DeepNesting, "nested more than 32 deep", .rest = "future.x: " + repeated("[", 10'000))
 MISTAKE(LongList, "more than 1024 entries", .schedule = repeated("{}, ", 1025))
 MISTAKE(AliasInsideItself, "inside its own anchor", .rest = "future.x: &x [*x]")
+MISTAKE(DeepAliases, "nested more than 32 deep", .rest = "future.x: [&a " + repeated("[", 20) + repeated("]", 20) + ", " + repeated("[", 20) + "*a")
 MISTAKE(AliasesThatMultiply, "aliases expand to more than", .rest = "future.x: [&a [" + repeated("1, ", 1000) + "], &b [" + repeated("*a, ", 1000) + "], [" + repeated("*b, ", 1000) + "]]")
 MISTAKE(LongFile, "over 1 MB", .rest = repeated("# padding\n", 110'000))
 // clang-format on
