@@ -10,6 +10,7 @@
 #include "codegen/screen/screen.h"
 #include "player/player.h"
 #include "player/process.h"
+#include "tests/codegen/random_blocks.h"
 #include "tests/support/helpers.h"
 
 namespace kibble::codegen {
@@ -25,7 +26,7 @@ const std::vector<double> kNumbers{0.1,  -1e-7, 1. / 3, 5e-324, 9007199254740991
 const std::vector<std::string> kTexts{"007",        "1e3", "", "\\b \\u0008 \"\\", "a\n%include b\n# c",
                                       "\t고양이 🐈"};
 
-/// "go" fills the list "results" by way of all that an emitter could get wrong.
+/// "go" fills the list "results" by way of all that an emitter could get wrong, and of random reporters.
 Project obstacle_course() {
   Project project;
   const TextList results = SpriteBuilder(project.stage).texts("results");
@@ -48,6 +49,7 @@ Project obstacle_course() {
     return Number(make_block(opcode, {left.block, right.block}));
   };
 
+  RandomBlocks random(sprite, 1);
   const auto say = sprite.define("say", {"to", "in"}, "A comment\n%include nothing",
                                  [&](const Number& a, const Number& b) {
                                    if_else(a < b, stop_script, [] {});
@@ -89,6 +91,7 @@ Project obstacle_course() {
     }
     switch_costume(Number(1));
     note(costume_name());
+    for (int i = 0; i < 150; ++i) note(Number(random.reporter(4)));
   });
   return project;
 }

@@ -63,6 +63,29 @@ TEST(BitPacking, GoesFromTheLeastSignificantBit) {
   EXPECT_EQ(unpack_levels(WeightFormat::Int4, 1, 4, "\xC3\x2F"), (Levels{3, -4, -1, 2}));
 }
 
+TEST(BitPacking, KeepsRandomLevelsOfAnyShape) {
+  std::mt19937 generator(1);
+  for (int round = 0; round < 300; ++round) {
+    const WeightFormat format = kQuantised[round % kQuantised.size()];
+    const int bits = stored_bits(format);
+    Tensor tensor{format, 1 + static_cast<int>(generator() % 4), 1 + static_cast<int>(generator() % 40)};
+    std::string wanted;
+    for (int row = 0; row < tensor.rows; ++row) {
+      unsigned code = 0;
+      for (int bit = 0; bit < tensor.columns * bits; ++bit, code >>= 1U) {
+        if (bit % bits == 0) {
+          code = generator() % (1U << bits);
+          tensor.levels.push_back(static_cast<std::int8_t>(code_to_level(format, code)));
+        }
+        if (bit % 8 == 0) wanted += '\0';
+        wanted.back() = static_cast<char>(wanted.back() | (code & 1U) << bit % 8);
+      }
+    }
+    ASSERT_EQ(pack_levels(tensor), wanted) << round;
+    ASSERT_EQ(unpack_levels(format, tensor.rows, tensor.columns, wanted), tensor.levels) << round;
+  }
+}
+
 TEST(Lanes, NoInputCanOverflowTheChosenOnes) {
   for (const WeightFormat format : kQuantised) {
     for (const int columns : {1, 33, 128, 768}) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <nlohmann/json.hpp>
+#include <random>
 #include <sstream>
 
 #include "tests/support/helpers.h"
@@ -55,6 +56,31 @@ TEST(Tokenizer, GivesHuggingFacesIds) {
   }
 }
 
+std::string random_text(std::mt19937& generator) {
+  const std::array pieces{"the", "a",      "A",      " ",     "  ",  "\n",  "\r\n",   "\t",
+                          "'s",  "12",     "0",      "!?",    "\"",  "é",   "\u0301", "고양",
+                          "🐈",  "\u00A0", "\uFFFD", "<bos>", "<s>", "\x01"};
+  std::string text;
+  for (std::size_t count = generator() % 30; count > 0; --count) text += pieces[generator() % pieces.size()];
+  return text;
+}
+
+TEST(Tokenizer, DecodesRandomTextsAsTheyWereAndSurvivesBeingStored) {
+  std::mt19937 generator(1);
+  Texts training(50);
+  for (std::string& text : training) text = random_text(generator);
+  for (const Tokenizer& tokenizer : {fixture_tokenizer("byte-level"), fixture_tokenizer("sentence-piece"),
+                                     train_bpe(training, 400, Scheme::ByteLevel)}) {
+    const Tokenizer stored = Tokenizer::from_json(tokenizer.to_json());
+    for (int round = 0; round < 200; ++round) {
+      const std::string text = random_text(generator);
+      const Ids ids = tokenizer.encode(text);
+      ASSERT_EQ(tokenizer.decode(ids), text);
+      ASSERT_EQ(stored.encode(text), ids) << text;
+    }
+  }
+}
+
 TEST(Tokenizer, MatchesThePublishedVectorsOfGpt2) {
   const Path folder = testing::shared_data("tokenizers/gpt2");
   if (!exists(folder)) GTEST_SKIP() << folder << " is missing";
@@ -101,6 +127,8 @@ TEST(Tokenizer, RefusesByNameWhatItCannotRepresent) {
   EXPECT_TRUE(refuses(patched("/model/vocab/qqq", "50"), "two tokens have the id 50"));
   EXPECT_TRUE(refuses(patched("/model/merges/0", R"("q q")"), "\"qq\""));
   EXPECT_TRUE(refuses(patched("/model/vocab", "3"), "not a Hugging Face tokenizer.json"));
+  const std::string deep = std::string(40, '[') + std::string(40, ']');
+  EXPECT_TRUE(refuses(patched("/pre_tokenizer/add_prefix_space", deep.c_str()), "nests more than 32 deep"));
   EXPECT_TRUE(refuses([] { Tokenizer::from_json("{"); }, "line 1"));
   EXPECT_TRUE(refuses([] { fixture_tokenizer("byte-level").encode("caf\xE9"); }, "not UTF-8 at byte 4"));
 }
