@@ -5,6 +5,7 @@
 
 #include "codegen/bench/yardsticks.h"
 #include "codegen/emit/sb3.h"
+#include "codegen/engine/interface.h"
 #include "player/engine.h"
 #include "support/error.h"
 
@@ -14,11 +15,12 @@ namespace {
 using player::Pace;
 using player::PlayedReply;
 
-constexpr int most_rounds = 5;
-constexpr std::chrono::seconds patience(6);  // after which no further round starts
-constexpr int latest_position = 512;
-constexpr double yardstick_seconds = 0.2;
-constexpr double profile_seconds = 1;
+constexpr int kMostRounds = 5;
+constexpr std::chrono::seconds kPatience(6);  // after which no further round starts
+constexpr int kLatestPosition = 512;
+constexpr double kYardstickSeconds = 0.2;
+constexpr double kProfileSeconds = 1;
+constexpr std::size_t kShortPromptLength = 16;
 
 /// The first characters of an endless text. They are "Once upon a time" for the short prompt.
 std::string prose(std::size_t length) {
@@ -30,8 +32,6 @@ std::string prose(std::size_t length) {
   }
   return text.substr(0, length);
 }
-
-constexpr std::size_t short_prompt_length = 16;
 
 template <class Round, class Field>
 double median(const std::vector<Round>& rounds, Field field) {
@@ -96,7 +96,7 @@ class Bench {
       refuse("{}: with its context of {} and {} tokens, --position may be {} at most", project_.string(),
              context, options_.tokens, latest);
     }
-    return options_.position.value_or(std::min(latest, latest_position));
+    return options_.position.value_or(std::min(latest, kLatestPosition));
   }
 
   void note(const player::Run& run) {
@@ -116,7 +116,7 @@ class Bench {
 
   /// Sampled as the model's defaults say, from an empty cache.
   PlayedReply reply(const std::string& prompt, int tokens, Pace pace) {
-    player().broadcast_and_wait("kibble_reset");
+    player().broadcast_and_wait(message::kReset);
     const Decoding defaults{.max_tokens = tokens, .top_k = 0, .top_p = 0, .repetition_penalty = 0};
     PlayedReply played = engine_.reply({.prompt = prompt, .decoding = defaults, .seed = 1}, pace);
     note(pace == Pace::Frames ? played.run : player::Run{});
@@ -127,8 +127,7 @@ class Bench {
     return played;
   }
 
-  /// Only the project knows its tokenizer, so it is asked about two short prompts, and the rest is
-  /// proportion.
+  /// Only the project knows its tokenizer, so it is asked about two short prompts. The rest is proportion.
   std::string prompt_of(int tokens) {
     if (characters_per_token_ == 0) {
       const int length = std::min(engine_.context_size() / 2, 120);
@@ -144,22 +143,22 @@ class Bench {
     const TemporaryFolder folder;
     const Path file = folder / "yardsticks.sprite3";
     write_file(file,
-               emit_sprite3(yardsticks::make_project(width, yardstick_seconds), yardsticks::sprite).bytes);
+               emit_sprite3(yardsticks::make_project(width, kYardstickSeconds), yardsticks::kSprite).bytes);
     player().add_sprite(file);
-    player().broadcast_and_wait(yardsticks::prepare);
+    player().broadcast_and_wait(yardsticks::kPrepare);
     time_yardsticks();  // as a warm-up
   }
 
   Yardsticks time_yardsticks() {
     const auto time = [&](const char* message) {
       player().broadcast_and_wait(message);
-      return player().number(yardsticks::rate, yardsticks::sprite);
+      return player().number(yardsticks::kRate, yardsticks::kSprite);
     };
-    return {time(yardsticks::plain_loop), time(yardsticks::nibble_loop)};
+    return {time(yardsticks::kPlainLoop), time(yardsticks::kNibbleLoop)};
   }
 
   Speeds time_model(Pace pace, double plain_loop) {
-    const PlayedReply early = reply(prose(short_prompt_length), options_.tokens, pace);
+    const PlayedReply early = reply(prose(kShortPromptLength), options_.tokens, pace);
     const PlayedReply read = reply(timed_prompt_, 1, pace);
     const PlayedReply late = reply(late_prompt_, options_.tokens, pace);
     result_.short_prompt_tokens = prompt_tokens(early);
@@ -175,12 +174,12 @@ class Bench {
   void measure_rounds() {
     std::vector<Yardsticks> yardsticks;
     std::vector<Speeds> flat_out, frame_loop;
-    const auto deadline = std::chrono::steady_clock::now() + patience;
+    const auto deadline = std::chrono::steady_clock::now() + kPatience;
     do {
       const double plain_loop = yardsticks.emplace_back(time_yardsticks()).plain_loop;
       flat_out.push_back(time_model(Pace::Flat, plain_loop));
       frame_loop.push_back(time_model(Pace::Frames, plain_loop));
-    } while (++result_.rounds < options_.rounds.value_or(most_rounds) &&
+    } while (++result_.rounds < options_.rounds.value_or(kMostRounds) &&
              (options_.rounds || std::chrono::steady_clock::now() < deadline));
     result_.flat_out = median(flat_out);
     result_.frame_loop = median(frame_loop);
@@ -191,8 +190,8 @@ class Bench {
   void profile() {
     int tokens = 0;
     player().start_profile();
-    for (double seconds = 0; seconds < profile_seconds; tokens += options_.tokens) {
-      seconds += reply(prose(short_prompt_length), options_.tokens, Pace::Flat).run.seconds;
+    for (double seconds = 0; seconds < kProfileSeconds; tokens += options_.tokens) {
+      seconds += reply(prose(kShortPromptLength), options_.tokens, Pace::Flat).run.seconds;
     }
     result_.profile = player().stop_profile();
     for (player::ProcedureTime& time : result_.profile) {

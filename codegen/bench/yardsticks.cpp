@@ -69,7 +69,7 @@ struct Yardsticks {
   void time_when(const char* message, const Callable& pass, double seconds) const {
     const NumberVariable start = builder.number("start");
     const NumberVariable passes = builder.number("passes");
-    const Number elapsed = (days_since_2000() - start) * 86'400;
+    const Number elapsed = (days_since_2000() - start) * kSecondsPerDay;
     const Callable time = builder.define(message, "Counts passes by the clock.", [&] {
       passes.set(0);
       start.set(days_since_2000());
@@ -77,7 +77,7 @@ struct Yardsticks {
         pass();
         passes.change(1);
       });
-      builder.number(rate).set(passes * (width * width) / elapsed);
+      builder.number(kRate).set(passes * (width * width) / elapsed);
     });
     builder.when_received(message, "Measures without screen refresh.", [&] { time(); });
   }
@@ -88,11 +88,11 @@ struct Yardsticks {
 Project make_project(int width, double seconds) {
   Project project;
   const Yardsticks blocks{
-      SpriteBuilder(project.sprites.emplace_back(Sprite{.name = sprite, .visible = false})), width};
+      SpriteBuilder(project.sprites.emplace_back(Sprite{.name = kSprite, .visible = false})), width};
   const Callable fill = blocks.fill();
-  blocks.builder.when_received(prepare, "Comes before any timing.", [&] { fill(); });
-  blocks.time_when(plain_loop, blocks.plain(), seconds);
-  blocks.time_when(nibble_loop, blocks.nibbles(), seconds);
+  blocks.builder.when_received(kPrepare, "Comes before any timing.", [&] { fill(); });
+  blocks.time_when(kPlainLoop, blocks.plain(), seconds);
+  blocks.time_when(kNibbleLoop, blocks.nibbles(), seconds);
   return project;
 }
 

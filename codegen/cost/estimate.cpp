@@ -4,9 +4,6 @@
 
 #include "codegen/bench/bench.h"
 #include "codegen/lower/model_layout.h"
-#include "graph/scan.h"
-#include "model/untrained.h"
-#include "support/parallel.h"
 
 namespace kibble::codegen {
 namespace {
@@ -14,8 +11,6 @@ namespace {
 // Small integers take four bytes, in arrays that grow by half; the project's text is held too.
 constexpr double kHeapBytesPerItem = 5.5;
 constexpr double kEmptyHeapBytes = 12e6;
-
-constexpr double kTrainingMacsPerCore = 24e9;
 
 PlayerEstimate estimate_player(const Workload& workload, const player::Options& player) {
   const UnitCosts costs = unit_costs(player);
@@ -64,22 +59,6 @@ Path calibrate(const player::Options& player) {
   write_file(folder / "small.sb3", built.archive.bytes);
   const Measurements measured = bench(folder / "small.sb3", player, {.position = 1});
   return save_calibration(player, count_work(built.project), measured.plain_loop, measured.frame_loop.reply);
-}
-
-double training_tokens_per_second(const Graph& graph, int context) {
-  auto forward = static_cast<double>(graph.active_parameter_count());
-  for (const Node& node : graph.nodes()) {
-    // A token meets half of the context on average, once for scores and once for values.
-    if (std::holds_alternative<op::Attention>(node.op)) forward += 1.0 * node.shape.width * context;
-    // These two do not run as matrix products, and so take longer for each term.
-    constexpr double kCostOfLoops = 6;
-    if (const auto* scan = std::get_if<op::Scan>(&node.op))
-      forward += kCostOfLoops * 2 * static_cast<double>(sizes_of(graph, *scan).states());
-    if (const auto* convolution = std::get_if<op::Convolution>(&node.op)) {
-      forward += kCostOfLoops * node.shape.width * taps_of(graph, *convolution, context / 2);
-    }
-  }
-  return kTrainingMacsPerCore * core_count() / (3 * forward);
 }
 
 }  // namespace kibble::codegen

@@ -33,7 +33,4 @@ std::optional<Estimate> estimate(const Model& model, const BuildOptions& options
 /// Benchmarks a random `small` in the player, and stores the unit costs that predict it. Gives their file.
 Path calibrate(const player::Options& player);
 
-/// On this machine's CPU, from the multiply-adds of a step.
-double training_tokens_per_second(const Graph& graph, int context);
-
 }  // namespace kibble::codegen

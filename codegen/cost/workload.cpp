@@ -23,7 +23,6 @@ Work count(const ir::Interpreter& interpreter, const std::function<void()>& acti
       const ir::Shape shape = ir::info(opcode).shape;
       double* kind =
           shape == ir::Shape::Reporter || shape == ir::Shape::Condition ? &work.reporters : &work.statements;
-
       if (opcode == Opcode::ItemNumber) kind = &work.searches;
       *kind += sign * static_cast<double>(interpreter.executed(opcode));
     }
@@ -58,7 +57,6 @@ std::map<std::string, Work> count_token(ir::Interpreter& interpreter, const ir::
 Work& Work::operator+=(const Work& more) {
   reporters += more.reporters;
   statements += more.statements;
-
   searches += more.searches;
   return *this;
 }

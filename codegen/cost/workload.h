@@ -12,7 +12,6 @@ namespace kibble::codegen {
 struct Work {
   double reporters = 0;
   double statements = 0;
-
   double searches = 0;  // of a list, for an item
 
   Work& operator+=(const Work& more);

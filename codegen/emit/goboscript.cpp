@@ -1,10 +1,10 @@
 #include "codegen/emit/goboscript.h"
 
-#include "codegen/emit/generated_folder.h"
 #include "codegen/emit/goboscript_code.h"
 #include "codegen/emit/spelling.h"
 #include "codegen/ir/check.h"
 #include "support/error.h"
+#include "support/generated_folder.h"
 
 namespace kibble::codegen {
 namespace {

@@ -53,8 +53,8 @@ Binding binding(const ir::Block& block) {
   }
 }
 
-/// How tightly that input must hold together to do without brackets. `a + (b + c)` keeps them: it rounds
-/// otherwise.
+/// How tightly that input must hold together to do without brackets.
+/// `a + (b + c)` keeps them, as it would round otherwise.
 int binding_needed(const ir::Block& block, std::size_t input) {
   if (block.opcode == Letter) return input == 1 ? Term : Either;
   if (block.opcode == Not) return Prefix;

@@ -6,11 +6,10 @@ namespace kibble::codegen {
 namespace {
 
 constexpr std::string_view kKeywords =
-    " abs acos add and antiln antilog as asin at atan ceil cloud cos costumes delete elif else enum false "
-    "floor"
-    " forever func hide if in insert length list ln local log not nowarp on onbackdrop onclick onclone onflag"
-    " onkey onloudness ontimer or point_in_direction proc repeat return round set_size set_volume set_x set_y"
-    " show sin sounds sqrt struct tan to true until var ";
+    " abs acos add and antiln antilog as asin at atan ceil cloud cos costumes delete elif else enum false"
+    " floor forever func hide if in insert length list ln local log not nowarp on onbackdrop onclick onclone"
+    " onflag onkey onloudness ontimer or point_in_direction proc repeat return round set_size set_volume"
+    " set_x set_y show sin sounds sqrt struct tan to true until var ";
 
 // A call of a procedure with such a name would run goboscript's block instead.
 constexpr std::string_view kBlocks =

@@ -1,5 +1,6 @@
 #include "codegen/emit/spelling.h"
 
+#include <fmt/ranges.h>
 #include <openssl/evp.h>
 
 #include <array>
@@ -23,9 +24,7 @@ std::string md5(std::string_view bytes) {
   std::array<unsigned char, 16> digest{};
   ensure(EVP_Digest(bytes.data(), bytes.size(), digest.data(), nullptr, EVP_md5(), nullptr) == 1,
          "OpenSSL has no MD5");
-  std::string hex;
-  for (const unsigned char byte : digest) hex += fmt::format("{:02x}", byte);
-  return hex;
+  return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
 }  // namespace
@@ -45,11 +44,11 @@ void add_member(std::string& members, std::string_view member) {
 }
 
 std::string short_id(std::size_t index) {
-  constexpr std::string_view symbols = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
-  constexpr std::size_t capitals = 26;
-  std::string id(1, symbols[index % capitals]);
-  for (index /= capitals; index > 0; index = (index - 1) / symbols.size())
-    id += symbols[(index - 1) % symbols.size()];
+  constexpr std::string_view kSymbols = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
+  constexpr std::size_t kCapitals = 26;
+  std::string id(1, kSymbols[index % kCapitals]);
+  for (index /= kCapitals; index > 0; index = (index - 1) / kSymbols.size())
+    id += kSymbols[(index - 1) % kSymbols.size()];
   return id;
 }
 

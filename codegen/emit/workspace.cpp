@@ -196,8 +196,8 @@ class Writer {
   }
 
   static void add_fixed_menu(Opcode opcode, Entry& entry) {
-    if (opcode == Opcode::CostumeNumber || opcode == Opcode::CostumeName) {
-      entry.fields = field("NUMBER_NAME", opcode == Opcode::CostumeNumber ? "number" : "name");
+    if (opcode == Opcode::CostumeNumber) {
+      entry.fields = field("NUMBER_NAME", "number");
     } else if (opcode == Opcode::Return || opcode == Opcode::StopOtherScripts) {
       entry.fields =
           field("STOP_OPTION", opcode == Opcode::Return ? "this script" : "other scripts in sprite");

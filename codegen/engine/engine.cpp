@@ -16,15 +16,14 @@ using ir::Number;
 // a slice of work is several times as long as the pause before it, within these bounds, in seconds.
 constexpr double kWorkPerPause = 12;
 constexpr double kShortestSlice = 0.04;
-
 constexpr double kLongestPauseAndSlice = 0.38;
-constexpr double kSecondsInDay = 24 * 60 * 60;
+
 constexpr const char* kDeadline = "deadline";
 
 /// Emits a loop that runs `step` until `done`, and lets the screen update between slices of time.
 void work_until(ir::SpriteBuilder engine, const ir::Boolean& done, const ir::Callable& step,
                 const std::string& name) {
-  const Number now = ir::days_since_2000() * kSecondsInDay;
+  const Number now = ir::clock_seconds();
   const auto deadline = engine.number(kDeadline);
   const auto set_deadline =
       engine.define("set deadline", "Decides how long to work before the screen may update.", [&] {
@@ -48,8 +47,7 @@ void work_until(ir::SpriteBuilder engine, const ir::Boolean& done, const ir::Cal
 }
 
 /// The scripts that answer the broadcasts. They share the engine's variables, so each that works stops the
-/// one before it, and none relies on an earlier one having finished: the stop sign may have ended it
-/// anywhere.
+/// one before it, and none relies on an earlier one having finished: the stop sign may end one anywhere.
 struct Scripts {
   const Machine& machine;
   const Interface& interface;

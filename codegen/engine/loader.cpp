@@ -18,14 +18,14 @@ double enrol(std::vector<T>& set, const T& item) {
 }
 
 /// The image's pieces as three columns of numbers.
-struct Plan {
+struct PieceTable {
   std::vector<Encoding> encodings;
   std::vector<Image::List> lists;
   std::vector<double> piece_encodings;  // 0 for zeros
   std::vector<double> piece_lists;
   std::vector<double> piece_sizes;
 
-  explicit Plan(const Image& image) {
+  explicit PieceTable(const Image& image) {
     for (const Image::Piece& piece : image.pieces()) {
       piece_encodings.push_back(piece.encoding ? enrol(encodings, *piece.encoding) : 0);
       piece_lists.push_back(enrol(lists, piece.list));
@@ -34,21 +34,22 @@ struct Plan {
   }
 };
 
-ir::Callable define_unpack(ir::SpriteBuilder engine, const Plan& plan, const Decoders& decoders) {
+ir::Callable define_unpack(ir::SpriteBuilder engine, const PieceTable& table, const Decoders& decoders) {
   return engine.define("unpack piece", {"encoding", "list", "items"},
                        "Decodes some weights, and adds them to the list where they belong.",
                        [&](const Number& encoding, const Number& list, const Number& items) {
-                         for (int k = 0; k < std::ssize(plan.encodings); ++k) {
-                           ir::if_then(encoding == k + 1, [&] { decoders.decode(plan.encodings[k], items); });
+                         for (int k = 0; k < std::ssize(table.encodings); ++k) {
+                           ir::if_then(encoding == k + 1,
+                                       [&] { decoders.decode(table.encodings[k], items); });
                          }
                          const auto i = engine.number("i");
                          i.set(0);
-                         for (int k = 0; k < std::ssize(plan.lists); ++k) {
-                           const ir::NumberList decoded = decoders.decoded(plan.lists[k].integers);
+                         for (int k = 0; k < std::ssize(table.lists); ++k) {
+                           const ir::NumberList decoded = decoders.decoded(table.lists[k].integers);
                            ir::if_then(list == k + 1, [&] {
                              ir::repeat(items - decoded.length(), [&] { decoded.append(0); });
                              ir::repeat(items, [&] {
-                               engine.numbers(plan.lists[k].name).append(decoded[i + 1]);
+                               engine.numbers(table.lists[k].name).append(decoded[i + 1]);
                                i.change(1);
                              });
                              decoded.clear();
@@ -75,7 +76,7 @@ void clear_sums(const Machine& machine) {
 
 Loader add_loader(ir::SpriteBuilder engine, const Image& image, Storage storage,
                   const std::vector<WorkingList>& working) {
-  const Plan plan(image);
+  const PieceTable table(image);
   const WordReader reader = add_storage(engine, image.words(), storage);
   const Decoders decoders(engine, reader);
   const auto pieces = static_cast<double>(image.pieces().size());
@@ -87,16 +88,16 @@ Loader add_loader(ir::SpriteBuilder engine, const Image& image, Storage storage,
         unpacked.set(0);
         progress.set(0);
         reader.rewind();
-        for (const Image::List& list : plan.lists) engine.numbers(list.name).clear();
+        for (const Image::List& list : table.lists) engine.numbers(list.name).clear();
         for (const WorkingList& list : working) list.list.clear();
-        for (const Encoding& encoding : plan.encodings) decoders.forget(encoding);
+        for (const Encoding& encoding : table.encodings) decoders.forget(encoding);
         for (const bool integers : {true, false}) decoders.decoded(integers).clear();
       });
 
   const auto step = engine.define("load a little", "Unpacks the next piece of the weights.", [&] {
     ir::if_then(unpacked == 0, [&] {
       unload();
-      for (const Encoding& encoding : plan.encodings) decoders.prepare(encoding);
+      for (const Encoding& encoding : table.encodings) decoders.prepare(encoding);
       for (const WorkingList& list : working) {
         // JavaScript stores a list anew when it first gets a fraction, which would undo optimised kernels.
         const double filler = list.holds == WorkingList::Holds::Fractions ? 0.5 : 0;
@@ -107,9 +108,9 @@ Loader add_loader(ir::SpriteBuilder engine, const Image& image, Storage storage,
     const auto piece = engine.number("piece");
     piece.set(unpacked + 1);
     unpacked.set(0);
-    define_unpack(engine, plan, decoders)(engine.numbers("piece encodings", plan.piece_encodings)[piece],
-                                          engine.numbers("piece lists", plan.piece_lists)[piece],
-                                          engine.numbers("piece sizes", plan.piece_sizes)[piece]);
+    define_unpack(engine, table, decoders)(engine.numbers("piece encodings", table.piece_encodings)[piece],
+                                           engine.numbers("piece lists", table.piece_lists)[piece],
+                                           engine.numbers("piece sizes", table.piece_sizes)[piece]);
     unpacked.set(piece);
     progress.set(unpacked / pieces);
   });

@@ -31,7 +31,6 @@ enum class Opcode : std::uint8_t {
   TextLength,
   DaysSince2000,
   CostumeNumber,
-  CostumeName,
   Answer,
   MouseX,
   // Conditions

@@ -14,12 +14,6 @@ namespace {
 
 constexpr std::size_t kLongestComment = 8000;
 
-/// The editor passes scripts through XML, which has no other control characters.
-bool fits_xml(std::string_view text) {
-  return std::ranges::none_of(text,
-                              [](unsigned char c) { return c < ' ' && c != '\t' && c != '\n' && c != '\r'; });
-}
-
 bool survives_saving(double number) { return std::isfinite(number); }
 bool survives_saving(const std::string& text) { return text.find('\b') == std::string::npos; }
 
@@ -151,6 +145,11 @@ class SpriteChecker {
 };
 
 }  // namespace
+
+bool fits_xml(std::string_view text) {
+  return std::ranges::none_of(text,
+                              [](unsigned char c) { return c < ' ' && c != '\t' && c != '\n' && c != '\r'; });
+}
 
 void check(const Project& project) {
   std::set<std::string_view> names;

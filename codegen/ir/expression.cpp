@@ -116,6 +116,5 @@ Number variable_of(const std::string& variable, const std::string& sprite) {
 
 Number days_since_2000() { return Number(make_block(Opcode::DaysSince2000)); }
 Number costume_number() { return Number(make_block(Opcode::CostumeNumber)); }
-Text costume_name() { return Text(make_block(Opcode::CostumeName)); }
 
 }  // namespace kibble::ir

@@ -75,8 +75,11 @@ Number length(const Text& text);
 /// The "of" block, which reads another sprite's own variable.
 Number variable_of(const std::string& variable, const std::string& sprite);
 
+inline constexpr double kSecondsPerDay = 24 * 60 * 60;
+
 Number days_since_2000();
+inline Number clock_seconds() { return days_since_2000() * kSecondsPerDay; }
+
 Number costume_number();
-Text costume_name();
 
 }  // namespace kibble::ir

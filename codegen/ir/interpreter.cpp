@@ -60,13 +60,10 @@ void Interpreter::set_numbers(const std::string& list, const std::vector<double>
   find(*machine_, &LinkedSprite::lists, list) = std::vector<Value>(items.begin(), items.end());
 }
 
-void Interpreter::set_texts(const std::string& list, const std::vector<std::string>& items) {
-  find(*machine_, &LinkedSprite::lists, list) = std::vector<Value>(items.begin(), items.end());
-}
-
 std::int64_t Interpreter::executed(Opcode opcode) const {
   return machine_->counts[static_cast<std::size_t>(opcode)];
 }
+
 std::int64_t Interpreter::executed() const { return machine_->executed(); }
 
 }  // namespace kibble::ir

@@ -42,7 +42,6 @@ class Interpreter {
   void set(const std::string& variable, double value);
   void set(const std::string& variable, const std::string& value);
   void set_numbers(const std::string& list, const std::vector<double>& items);
-  void set_texts(const std::string& list, const std::vector<std::string>& items);
 
   /// How many such blocks have run. A loop counts once, however often it goes round.
   std::int64_t executed(Opcode opcode) const;

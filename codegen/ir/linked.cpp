@@ -21,12 +21,8 @@ void declare(const Sprite& sprite, LinkedSprite& linked) {
   for (const Procedure& procedure : sprite.procedures) {
     linked.procedures[procedure.name] = {procedure.name, procedure.parameters.size()};
   }
-  Wardrobe& wardrobe = linked.wardrobe;
-  for (const Costume& costume : sprite.costumes) {
-    wardrobe.positions[to_utf16(costume.name)] = wardrobe.names.size();
-    wardrobe.names.emplace_back(costume.name);
-  }
-  if (wardrobe.names.empty()) wardrobe.names.emplace_back("blank");
+  for (std::size_t i = 0; i < sprite.costumes.size(); ++i)
+    linked.wardrobe.positions[to_utf16(sprite.costumes[i].name)] = i;
 }
 
 struct Linker {
@@ -87,7 +83,6 @@ std::vector<LinkedSprite> link(const Project& project) {
   for (std::size_t i = 0; i < targets.size(); ++i) declare(*targets[i], linked[i]);
   for (std::size_t i = 0; i < targets.size(); ++i) {
     LinkedSprite& sprite = linked[i];
-
     for (const Procedure& procedure : targets[i]->procedures) {
       sprite.procedures[procedure.name].body =
           Linker{sprite, linked, procedure.parameters}.link(procedure.body);

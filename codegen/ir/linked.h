@@ -13,7 +13,6 @@
 namespace kibble::ir {
 
 struct Wardrobe {
-  std::vector<Value> names;
   std::unordered_map<std::u16string, std::size_t> positions;
   std::size_t worn = 0;
 };

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "codegen/ir/expression.h"
 #include "codegen/ir/opcodes.h"
 #include "support/error.h"
 
@@ -14,7 +15,6 @@ namespace {
 using enum Opcode;
 
 constexpr std::size_t kNowhere = -1;
-constexpr double kSecondsPerDay = 86400;
 
 void switch_costume(Wardrobe& wardrobe, const Value& request) {
   double position = request.number() - 1;
@@ -27,7 +27,8 @@ void switch_costume(Wardrobe& wardrobe, const Value& request) {
       return;
     }
   }
-  const auto costumes = static_cast<double>(wardrobe.names.size());
+  const auto costumes =
+      static_cast<double>(std::max<std::size_t>(wardrobe.positions.size(), 1));  // a blank one
   wardrobe.worn =
       std::isfinite(position) ? static_cast<std::size_t>(scratch_mod(scratch_round(position), costumes)) : 0;
 }
@@ -157,8 +158,6 @@ Value Machine::value(const Node& node) {
              kSecondsPerDay;
     case CostumeNumber:
       return static_cast<double>(node.wardrobe->worn + 1);
-    case CostumeName:
-      return node.wardrobe->names[node.wardrobe->worn];
     default:
       return 0.0;
   }

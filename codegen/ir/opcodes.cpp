@@ -39,7 +39,6 @@ constexpr std::array<OpcodeInfo, kOpcodeCount> kTable{{
   {O::TextLength,       Reporter,  "operator_length", "length({0})", N::None, {text("STRING")}},
   {O::DaysSince2000,    Reporter,  "sensing_dayssince2000", "days_since_2000()"},
   {O::CostumeNumber,    Reporter,  "looks_costumenumbername", "costume_number()"},
-  {O::CostumeName,      Reporter,  "looks_costumenumbername", "costume_name()"},
   {O::Answer,           Reporter,  "sensing_answer", "answer()"},
   {O::MouseX,           Reporter,  "sensing_mousex", "mouse_x()"},
   {O::Less,             Condition, "operator_lt", "{0} < {1}", N::None, kTwoOperands},

@@ -8,7 +8,8 @@
 #include <cmath>
 #include <limits>
 #include <map>
-#include <numbers>
+
+#include "reference/angles.h"
 
 namespace kibble::ir {
 namespace {
@@ -59,8 +60,6 @@ std::u16string lower_case(std::u16string text) {
   }
   return text;
 }
-
-double ten_decimals(double x) { return std::round(x * 1e10) / 1e10; }
 
 }  // namespace
 
@@ -132,8 +131,8 @@ MathFunction math_function(std::string_view name) {
       {"sqrt", [](double x) { return std::sqrt(x); }},
       {"ln", [](double x) { return std::log(x); }},
       {"e ^", [](double x) { return std::exp(x); }},
-      {"sin", [](double x) { return ten_decimals(std::sin(std::numbers::pi * x / 180)); }},
-      {"cos", [](double x) { return ten_decimals(std::cos(std::numbers::pi * x / 180)); }},
+      {"sin", kibble::sin_degrees},
+      {"cos", kibble::cos_degrees},
   };
   const auto found = functions.find(name);
   return found == functions.end() ? nullptr : found->second;

@@ -36,8 +36,8 @@ struct Machine {
   /// A loop over 1, 2, ..., `count` that holds no other such loop, and calls none.
   void each(const ir::Number& count, const std::function<void(const ir::Number&)>& body) const;
 
-  /// The same kind of loop, along several vectors at once. `body` gets an index into each, several times a
-  /// turn.
+  /// The same kind of loop, along several vectors at once.
+  /// `body` gets an index into each, several times a turn.
   template <std::size_t N, class Body>
   void along(const ir::Number& size, const ir::Number (&places)[N], Body body) const {
     walk(size, places, [&](std::span<const ir::Number> at) {

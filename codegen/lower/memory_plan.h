@@ -12,8 +12,8 @@ class MemoryPlan {
   /// The first `kept` items are never handed out.
   MemoryPlan(const Graph& graph, const Schedule& schedule, int kept);
 
-  /// Room that `now` writes and that lasts while any of `values` is still to be read, with kRowSlack after
-  /// it.
+  /// Room that `now` writes and that lasts while any of `values` is still to be read.
+  /// It has kRowSlack after it.
   int reserve(int size, ValueId now, const std::vector<ValueId>& values);
 
   int size() const { return size_; }

@@ -6,10 +6,8 @@
 #include "codegen/lower/schedule.h"
 #include "graph/scan.h"
 #include "graph/stacks.h"
-#include "support/overloaded.h"
 
 namespace kibble::codegen {
-
 namespace {
 
 Tensor top_rows(Tensor tensor, int rows) {
@@ -24,17 +22,83 @@ Tensor top_rows(Tensor tensor, int rows) {
   return tensor;
 }
 
-void add_scan_factors(ModelLayout& layout, const Model& model, const op::Scan& op) {
-  if (layout.vectors.contains(op.log_rates)) return;
-  std::vector<float> rates = model[op.log_rates].values;
-  std::ranges::transform(rates, rates.begin(), scan_rate);
-  layout.vectors[op.log_rates] = layout.lists.add_factors(WeightFormat::Float32, rates);
-  if (!op.skip) return;
-  std::vector<float> skips;
-  for (const float skip : model[*op.skip].values)
-    skips.insert(skips.end(), sizes_of(model.graph, op).head_width(), skip);
-  layout.vectors[*op.skip] = layout.lists.add_factors(model[*op.skip].format, skips);
-}
+/// Gives each op's parameters and state their places. A parameter that several ops share is placed once.
+class Placer {
+ public:
+  Placer(const Model& model, ModelLayout& layout) : model_(model), graph_(model.graph), layout_(layout) {}
+
+  void place(const op::Embed& op, ValueId /*id*/) {
+    if (layout_.matrices.contains({op.table})) return;
+    // No position lies beyond the context.
+    const Tensor& table = model_[op.table];
+    const Tensor reachable = top_rows(table, op.by_position ? layout_.context : table.rows);
+    layout_.matrices[{op.table}] = layout_.lists.add_matrix(std::array{&reachable}, 1);
+  }
+
+  void place(const op::Linear& op, ValueId id) {
+    add_vector(op.bias);
+    if (index(id) < stacked_until_) return;
+    const std::vector<ParameterId> weights = weights_of(graph_, stacked_nodes(model_, id));
+    stacked_until_ = index(id) + weights.size();
+    if (layout_.matrices.contains(weights)) return;
+    std::vector<const Tensor*> stack;
+    for (const ParameterId weight : weights) stack.push_back(&model_[weight]);
+    layout_.matrices[weights] = layout_.lists.add_matrix(stack, graph_[op.weight].experts);
+  }
+
+  void place(const op::Norm& op, ValueId /*id*/) {
+    add_vector(op.gain);
+    add_vector(op.bias);
+  }
+
+  void place(const op::Attention& op, ValueId id) {
+    const int width = graph_[id].shape.width / op.heads;
+    for (int head = 0; head < op.kv_heads; ++head)
+      layout_.caches[id].push_back(layout_.lists.add_cache(width, layout_.context, model_.cache_rounding));
+  }
+
+  void place(const op::Recent& /*op*/, ValueId id) { add_state(id, graph_[id].shape.width); }
+
+  void place(const op::Convolution& op, ValueId id) {
+    const ParameterId* learnt = std::get_if<ParameterId>(&op.filter);
+    if (learnt != nullptr) add_vector(*learnt);
+    add_vector(op.bias);
+    // The inputs so far, and after them a computed filter's rows.
+    const std::int64_t inputs = std::int64_t{taps_of(graph_, op, layout_.context)} * graph_[id].shape.width;
+    add_state(id, learnt != nullptr ? inputs : 2 * inputs);
+  }
+
+  void place(const op::Scan& op, ValueId id) {
+    const ScanSizes sizes = sizes_of(graph_, op);
+    add_state(id, sizes.states());
+    if (layout_.vectors.contains(op.log_rates)) return;
+    std::vector<float> rates = model_[op.log_rates].values;
+    std::ranges::transform(rates, rates.begin(), scan_rate);
+    layout_.vectors[op.log_rates] = layout_.lists.add_factors(WeightFormat::Float32, rates);
+    if (!op.skip) return;
+    std::vector<float> skips;
+    for (const float skip : model_[*op.skip].values) skips.insert(skips.end(), sizes.head_width(), skip);
+    layout_.vectors[*op.skip] = layout_.lists.add_factors(model_[*op.skip].format, skips);
+  }
+
+  /// The other ops keep nothing.
+  void place(const auto& /*op*/, ValueId /*id*/) {}
+
+ private:
+  void add_vector(std::optional<ParameterId> id) {
+    if (id && !layout_.vectors.contains(*id)) layout_.vectors[*id] = layout_.lists.add_vector(model_[*id]);
+  }
+
+  void add_state(ValueId id, std::int64_t size) {
+    layout_.states[id] = layout_.states_size;
+    layout_.states_size = layout_.lists.checked_length(layout_.states_size + size + kRowSlack);
+  }
+
+  const Model& model_;
+  const Graph& graph_;
+  ModelLayout& layout_;
+  std::size_t stacked_until_ = 0;
+};
 
 }  // namespace
 
@@ -54,66 +118,10 @@ std::vector<ValueId> stacked_nodes(const Model& model, ValueId first) {
 }
 
 ModelLayout lay_out(const Model& model, int context, Tile tile, int list_size) {
-  const Graph& graph = model.graph;
   ModelLayout layout{Layout(tile, list_size), context};
-  const auto add_matrix = [&](const std::vector<ParameterId>& weights) {
-    if (layout.matrices.contains(weights)) return;
-    std::vector<const Tensor*> stack;
-    for (const ParameterId id : weights) stack.push_back(&model[id]);
-    layout.matrices[weights] = layout.lists.add_matrix(stack, graph[weights[0]].experts);
-  };
-  const auto add_vector = [&](std::optional<ParameterId> id) {
-    if (id && !layout.vectors.contains(*id)) layout.vectors[*id] = layout.lists.add_vector(model[*id]);
-  };
-
-  const auto add_state = [&](ValueId id, std::int64_t size) {
-    layout.states[id] =
-        std::exchange(layout.states_size, layout.lists.checked_length(layout.states_size + size + kRowSlack));
-  };
-
-  std::size_t stacked_until = 0;
-  for (const ValueId id : graph.values()) {
-    std::visit(Overloaded{
-                   [&](const op::Embed& op) {
-                     if (!op.by_position || layout.matrices.contains({op.table}))
-                       return add_matrix({op.table});
-                     const Tensor reachable = top_rows(model[op.table], context);
-                     layout.matrices[{op.table}] = layout.lists.add_matrix(std::array{&reachable}, 1);
-                   },
-                   [&](const op::Linear& op) {
-                     add_vector(op.bias);
-                     if (index(id) < stacked_until) return;
-                     const std::vector<ValueId> stack = stacked_nodes(model, id);
-                     add_matrix(weights_of(graph, stack));
-                     stacked_until = index(id) + stack.size();
-                   },
-                   [&](const op::Norm& op) {
-                     add_vector(op.gain);
-                     add_vector(op.bias);
-                   },
-                   [&](const op::Attention& op) {
-                     for (int head = 0; head < op.kv_heads; ++head) {
-                       layout.caches[id].push_back(layout.lists.add_cache(graph[id].shape.width / op.heads,
-                                                                          context, model.cache_rounding));
-                     }
-                   },
-                   [&](const op::Recent&) { add_state(id, graph[id].shape.width); },
-                   [&](const op::Convolution& op) {
-                     const ParameterId* learnt = std::get_if<ParameterId>(&op.filter);
-                     if (learnt != nullptr) add_vector(*learnt);
-                     add_vector(op.bias);
-                     // The inputs so far, and after them a computed filter's rows.
-                     add_state(id, std::int64_t{learnt != nullptr ? 1 : 2} * taps_of(graph, op, context) *
-                                       graph[id].shape.width);
-                   },
-                   [&](const op::Scan& op) {
-                     add_scan_factors(layout, model, op);
-                     add_state(id, sizes_of(graph, op).states());
-                   },
-                   [](const auto&) {},
-               },
-               graph[id].op);
-  }
+  Placer placer(model, layout);
+  for (const ValueId id : model.graph.values())
+    std::visit([&](const auto& op) { placer.place(op, id); }, model.graph[id].op);
   layout.lists.finish();
   return layout;
 }

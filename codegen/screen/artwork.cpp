@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "codegen/screen/font.h"
+#include "support/replacing.h"
 #include "support/resources.h"
 
 namespace kibble::codegen::screen {
@@ -26,10 +27,7 @@ struct Label {
 };
 
 std::string escaped(const std::string& text) {
-  std::string xml;
-  for (const char c : text)
-    xml += c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : std::string(1, c);
-  return xml;
+  return replacing(replacing(replacing(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
 }
 
 std::string text(const std::string& words, const Label& label) {

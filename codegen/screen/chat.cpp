@@ -12,8 +12,6 @@ constexpr double kRowsPerScroll = 5;
 constexpr double kRestPerDrawing = 30;
 constexpr double kLongestRest = 1;  // seconds
 
-Number seconds() { return days_since_2000() * 86400; }
-
 class Chat {
  public:
   Chat(Sprite& sprite, const Engine& engine, const Words& words)
@@ -102,12 +100,12 @@ class Chat {
                             transcript_.extend(engine_.reply, letters_shown_ + 1);
                             letters_shown_.set(length(engine_.reply));
                             if_then(letters_shown_ == 0, [&] {
-                              began_.set(seconds());
+                              began_.set(clock_seconds());
                               stop_script();
                             });
                             if_then(engine_.token_count > tokens_timed_, [&] {
                               tokens_timed_.set(engine_.token_count);
-                              painter_.speed.set(tokens_timed_ / (seconds() - began_ + 0.001));
+                              painter_.speed.set(tokens_timed_ / (clock_seconds() - began_ + 0.001));
                             });
                           });
   }
@@ -123,12 +121,12 @@ class Chat {
           due.set(0);
           repeat_until(painter_.working == 0, [&] {
             catch_up()();
-            if_then(seconds() > due && !is_like(drawn, state), [&] {
+            if_then(clock_seconds() > due && !is_like(drawn, state), [&] {
               drawn.set(state);
-              due.set(seconds());
+              due.set(clock_seconds());
               painter_.draw();
-              due.change((1 + kRestPerDrawing) * (seconds() - due));
-              if_then(due > seconds() + kLongestRest, [&] { due.set(seconds() + kLongestRest); });
+              due.change((1 + kRestPerDrawing) * (clock_seconds() - due));
+              if_then(due > clock_seconds() + kLongestRest, [&] { due.set(clock_seconds() + kLongestRest); });
             });
           });
         });
@@ -148,10 +146,9 @@ class Chat {
           engine_.prompt.set(typed);
           engine_.seed.set(random(1, 1e6));
           engine_.reply.set("");
-
           letters_shown_.set(0);
           tokens_timed_.set(0);
-          began_.set(seconds());
+          began_.set(clock_seconds());
           replying_.set(1);
           work(message::kGenerate);
         },
@@ -173,8 +170,7 @@ class Chat {
   const Engine& engine_;
   Transcript transcript_;
   Painter painter_;
-  NumberVariable fresh_ =
-      sprite_.number("fresh start");  // the engine has yet to forget the last conversation
+  NumberVariable fresh_ = sprite_.number("fresh start");  // the engine has yet to forget the last chat
   NumberVariable replying_ = sprite_.number("replying");
   NumberVariable letters_shown_ = sprite_.number("letters shown");
   NumberVariable tokens_timed_ = sprite_.number("tokens timed");

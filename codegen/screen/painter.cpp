@@ -129,14 +129,14 @@ Callable add_draw_list(SpriteBuilder sprite, const Transcript& transcript, const
 }
 
 Callable add_draw_speed(SpriteBuilder sprite, const NumberVariable& speed, const Callable& write) {
-  constexpr double scale = 1.6;
-  constexpr double half_digit = 4 * scale;
+  constexpr double kScale = 1.6;
+  constexpr double kHalfDigit = 4 * kScale;
   const auto digits = sprite.text("speed shown");
   return sprite.define("draw the speed", "Slow speeds get a decimal or two.", [&] {
     digits.set(as_text(round(speed)));
     if_then(speed < 10, [&] { digits.set(as_text(round(speed * 100) / 100)); });
-    set_size(100 * scale);
-    write(digits, kSpeedX - half_digit * length(digits), kSpeedY, scale);
+    set_size(100 * kScale);
+    write(digits, kSpeedX - kHalfDigit * length(digits), kSpeedY, kScale);
     set_size(100);
   });
 }

@@ -6,14 +6,14 @@ namespace kibble::codegen::screen {
 using namespace ir;
 
 Sprite understudy(const Engine& engine) {
-  constexpr double most_letters = 130;  // a longer bubble would show above the list
+  constexpr double kMostLetters = 130;  // a longer bubble would show above the list
   Sprite sprite{.name = "understudy", .x = -112, .y = -98};
   const SpriteBuilder scripts(sprite);
   const auto ending = scripts.text("ending");
   const auto say_ending =
       scripts.define("say the end of the reply", "A speech bubble holds only so much.", [&] {
         ending.set("");
-        repeat(most_letters, [&] {
+        repeat(kMostLetters, [&] {
           ending.set(join(letter(length(engine.reply) - length(ending), engine.reply), ending));
         });
         say(ending);

@@ -1,13 +1,18 @@
 #include "codegen/screen/words.h"
 
+#include <fmt/ranges.h>
 #include <utf8.h>
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <set>
 #include <sstream>
 
+#include "codegen/ir/check.h"
+#include "support/ascii.h"
 #include "support/error.h"
+#include "support/replacing.h"
 #include "support/resources.h"
 
 namespace kibble::codegen::screen {
@@ -38,26 +43,18 @@ constexpr std::array<Line, 14> kLines{{
     {"saving notes", &Words::saving_notes, 1500},
 }};
 
-std::string trimmed(std::string text) {
-  text.erase(0, text.find_first_not_of(" \t\r"));
-  return text.erase(text.find_last_not_of(" \t\r") + 1);
-}
-
-void require_text(const std::string& text, const std::string& place) {
-  const auto is_control = [](unsigned char c) { return c < ' ' && c != '\t' && c != '\n' && c != '\r'; };
+void require_text(std::string_view text, const std::string& place) {
   if (!utf8::is_valid(text)) refuse("{}: this is not UTF-8; save the text as UTF-8", place);
-  if (std::ranges::any_of(text, is_control) || text.find("\uFFFE") != text.npos ||
-      text.find("\uFFFF") != text.npos) {
+  if (!ir::fits_xml(text) || text.find("\uFFFE") != text.npos || text.find("\uFFFF") != text.npos) {
     refuse("{}: Scratch cannot show a control character; remove it, and save the text as UTF-8", place);
   }
 }
 
-void set(Words& words, std::string_view key, const std::string& text, const std::string& place) {
+void set(Words& words, std::string_view key, std::string_view text, const std::string& place) {
   const auto line = std::ranges::find(kLines, key, &Line::key);
   if (line == kLines.end()) {
-    std::string keys;
-    for (const Line& known : kLines) keys += fmt::format("{}{}", keys.empty() ? "" : ", ", known.key);
-    refuse("{}: the screen has no \"{:.40}\"; before the = write one of: {}", place, key, keys);
+    refuse("{}: the screen has no \"{:.40}\"; before the = write one of: {}", place, key,
+           fmt::join(kLines | std::views::transform(&Line::key), ", "));
   }
   require_text(text, place);
   if (const auto length = utf8::distance(text.begin(), text.end()); length > line->longest) {
@@ -68,25 +65,21 @@ void set(Words& words, std::string_view key, const std::string& text, const std:
 
 void read_lines(Words& words, std::string_view file, const std::string& name) {
   if (utf8::starts_with_bom(file)) file.remove_prefix(3);
-  std::string text(file);
+  std::string text = replacing(file, "\u00A0", " ");  // word processors put a no-break space around an =
   if (text.find('\n') == text.npos) std::ranges::replace(text, '\r', '\n');
-  const std::string_view no_break_space = "\u00A0";  // word processors put it around an =
-  for (std::size_t at = 0; (at = text.find(no_break_space, at)) != text.npos;)
-    text.replace(at, no_break_space.size(), " ");
   std::istringstream stream(text);
   std::set<std::string> seen;
   int number = 0;
   for (std::string line; std::getline(stream, line);) {
     const std::string place = fmt::format("{}:{}", name, ++number);
     require_text(line, place);
-    line = trimmed(line);
+    line = ascii::trimmed(line);
     if (line.empty() || line.front() == '#') continue;
     const std::size_t equals = line.find('=');
     if (equals == line.npos) refuse("{}: this line has no =; write it like \"stop = Stop\"", place);
-    std::string key = trimmed(line.substr(0, equals));
-    std::ranges::transform(key, key.begin(), [](unsigned char c) { return std::tolower(c); });
+    const std::string key = ascii::lower_case(ascii::trimmed(line.substr(0, equals)));
     if (!seen.insert(key).second) refuse("{}: \"{}\" is given twice; keep one", place, key);
-    set(words, key, trimmed(line.substr(equals + 1)), place);
+    set(words, key, ascii::trimmed(line.substr(equals + 1)), place);
   }
 }
 

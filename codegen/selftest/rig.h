@@ -8,8 +8,7 @@ namespace kibble::codegen::selftest {
 /// Stops every rig, and empties its lists.
 inline constexpr const char* kTidyUp = "tidy up";
 
-/// A hidden sprite that stands in for a model's engine: the same kernels, on lists that the same loader
-/// fills.
+/// A hidden sprite that stands in for a model's engine: the same kernels and the same loader.
 class Rig {
  public:
   Rig(ir::Project& project, const std::string& name, const Layout& layout, Storage storage);

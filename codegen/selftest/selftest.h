@@ -8,8 +8,7 @@
 
 namespace kibble::codegen::selftest {
 
-// Besides kibble_self_test_result, the stage has this list: for each check, "pass", or "fail: " and the
-// cause.
+// A list of the stage: for each check, "pass", or "fail: " and the cause.
 inline constexpr const char* kVerdicts = "verdicts";
 inline constexpr const char* kPass = "pass";
 

@@ -69,8 +69,7 @@ AlphabetBlocks add_alphabet_blocks(SpriteBuilder engine, const Alphabet& alphabe
   const auto look_up =
       engine.define("look up character", {"position", "text"},
                     "Finds a character in the alphabet; an emoji counts as two letters. Scratch thinks that "
-                    "A = a, and only "
-                    "costume names tell them apart, so each such letter has a costume.",
+                    "A = a, and only costume names tell them apart, so each such letter has a costume.",
                     [&](const Number& position, const Number& text) {
                       const Text first = letter(position, as_text(text));
                       const Text second = letter(position + 1, as_text(text));

@@ -60,8 +60,7 @@ class Decoder {
   Callable define_decode_byte(const Callable& finish) const {
     return engine_.define("decode byte", {"byte"},
                           "A character is one to four bytes, and may be split over tokens. Its first byte "
-                          "tells how many it has; "
-                          "the others are from 128 to 191.",
+                          "tells how many it has; the others are from 128 to 191.",
                           [&](const Number& byte) {
                             if (drops_space()) {
                               if_then(at_opening() == 1, [&] {

@@ -110,9 +110,8 @@ Callable EncoderBlocks::define_find_word_end(const NumberVariable& end) const {
   const Boolean takes_space = lone_digits ? is_visible && !(traits_[end] == digit) : is_visible;
   return engine_.define(
       "find end of word",
-      "A word is 's, 't, 'm, 'd, 're, 've or 'll, or a run of one kind: 1 spaces, 2 "
-      "letters, 3 digits, 4 signs. "
-      "The space before a word belongs to it.",
+      "A word is 's, 't, 'm, 'd, 're, 've or 'll, or a run of one kind: 1 spaces, 2 letters, 3 digits, 4 "
+      "signs. The space before a word belongs to it.",
       [&] {
         if_then(is(0, '\''), [&] {
           if_then(is(1, 's') || is(1, 't') || is(1, 'm') || is(1, 'd'), ends_after(2));

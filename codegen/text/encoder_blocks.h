@@ -13,8 +13,8 @@ class EncoderBlocks {
   EncoderBlocks(ir::SpriteBuilder engine, Tokenizer tokenizer, const AlphabetBlocks& alphabet,
                 const ir::NumberList& output);
 
-  /// Emits the blocks that add the tokens of `heading` + `text` to the output. Only `text` is held to the
-  /// alphabet.
+  /// Emits the blocks that add the tokens of `heading` + `text` to the output.
+  /// Only `text` is held to the alphabet.
   void encode(std::string_view heading, const ir::Text& text) const;
 
   /// Emits the blocks that empty the working lists, which the stop sign may have left half full.

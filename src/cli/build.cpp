@@ -92,7 +92,7 @@ void add_build(Command kibble) {
   const Command command = kibble.subcommand("build", "Compile a model to a Scratch project or sprite",
                                             "kibble build run/model.safetensors -o story.sb3");
   BuildArguments& arguments = command.runs(build);
-  command.option("MODEL", arguments.model, "A model file").required();
+  command.model_argument(arguments.model);
   command.option("-o,--output", arguments.output, "The .sb3 or .sprite3 to write").required();
   command.option("--target", arguments.target, "scratch keeps to the limits of scratch.mit.edu")
       .one_of({"turbowarp", "scratch"});

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include <CLI/CLI.hpp>
+#include <cstdio>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -29,6 +30,11 @@ std::vector<std::string> words_of(int argc, char** argv) {
     words.push_back(word);
   }
   return words;
+}
+
+int report_lost_results() {
+  fmt::print(stderr, "error: cannot write the results to standard output; is the disk full?\n");
+  return 2;
 }
 
 }  // namespace
@@ -83,6 +89,10 @@ Argument Command::flag(const std::string& name, bool& value, const std::string& 
   return Argument(app_->add_flag(name, value, help));
 }
 
+void Command::model_argument(std::string& value) const {
+  option("MODEL", value, "A model file, or a shipped model's name").required();
+}
+
 void Command::json_flag(bool& value) const { flag("--json", value, "Print the result as one JSON object"); }
 
 void Command::on_run(std::function<void()> action) const { app_->callback(std::move(action)); }
@@ -94,9 +104,12 @@ void print_json(const Json& object) {
 int run_program(int argc, char** argv, void (*add_commands)(Command)) {
   CLI::App app("Trains tiny language models and compiles them to Scratch blocks.", "kibble");
   app.set_version_flag("--version", "kibble " KIBBLE_VERSION);
+  app.footer(
+      "Example:\n  kibble train --data my.txt -o run\n  kibble build run/model.safetensors -o story.sb3");
   add_commands(Command(&app));
   try {
     app.parse(words_of(argc, argv));
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) return report_lost_results();
     if (!app.get_subcommands().empty()) return 0;
     fmt::print(stderr, "{}", app.help());
     return 2;
@@ -114,6 +127,7 @@ int run_program(int argc, char** argv, void (*add_commands)(Command)) {
     fmt::print(stderr, "error: out of memory; use a smaller model, batch or context\n");
     return 2;
   } catch (const std::exception& error) {
+    if (std::ferror(stdout) != 0) return report_lost_results();
     fmt::print(stderr, "internal error, which is a fault in kibble: {}\n", error.what());
     return 3;
   }

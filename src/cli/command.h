@@ -43,6 +43,9 @@ class Command {
   Argument option(const std::string& name, T& value, const std::string& help) const;
   Argument flag(const std::string& name, bool& value, const std::string& help) const;
 
+  /// Adds MODEL.
+  void model_argument(std::string& value) const;
+
   /// Adds --json.
   void json_flag(bool& value) const;
 

@@ -1,12 +1,16 @@
 #include "codegen/cost/estimate.h"
 
+#include <fmt/ranges.h>
+
 #include <nlohmann/json.hpp>
 
 #include "cli/command.h"
+#include "codegen/cost/training_speed.h"
+#include "graph/layers/build_graph.h"
 #include "model/model_file.h"
-#include "model/untrained.h"
 #include "spec/explain.h"
 #include "support/error.h"
+#include "support/parallel.h"
 
 namespace kibble::cli {
 namespace {
@@ -43,10 +47,7 @@ Model model_of(const std::string& source) {
 }
 
 Json to_json(const codegen::Work& work) {
-  return {{"reporters", work.reporters},
-          {"statements", work.statements},
-
-          {"searches", work.searches}};
+  return {{"reporters", work.reporters}, {"statements", work.statements}, {"searches", work.searches}};
 }
 
 Json to_json(const PlayerEstimate& estimate) {
@@ -84,13 +85,11 @@ void print(const std::string& target, const std::optional<Estimate>& estimate) {
   fmt::print("  {:<28}{:>10}{:>14}{:>9}  {}\n", "Player", "tokens/s", "full context", "load, s",
              "a token's time");
   for (const PlayerEstimate& player : estimate->players) {
-    std::string parts;
-    for (const auto& [part, seconds] : player.seconds_by_part) {
-      parts += fmt::format("{}{} {:.0f}%", parts.empty() ? "" : ", ", part,
-                           100 * seconds * player.tokens_per_second);
-    }
+    std::vector<std::string> parts;
+    for (const auto& [part, seconds] : player.seconds_by_part)
+      parts.push_back(fmt::format("{} {:.0f}%", part, 100 * seconds * player.tokens_per_second));
     fmt::print("  {:<28}{:>10.1f}{:>14.1f}{:>9.1f}  {}\n", describe(player.player), player.tokens_per_second,
-               player.late_tokens_per_second, player.load_seconds, parts);
+               player.late_tokens_per_second, player.load_seconds, fmt::join(parts, ", "));
   }
 }
 
@@ -124,11 +123,13 @@ void estimate(const EstimateOptions& options) {
              with_commas(model.graph.parameter_count()), with_commas(active));
   for (const auto& [part, bytes] : bytes_by_part) fmt::print("  {:>12}  {}\n", with_commas(bytes), part);
   for (const auto& [name, estimate] : targets) print(name, estimate);
-  fmt::print("\nTraining on this CPU: about {:.0f} tokens/s, so {:.1f} hours for {:.0f}M tokens.\n",
-             training_speed, training_tokens / training_speed / 3600, training_tokens / 1e6);
+  fmt::print(
+      "\nTraining on {} server cores of 2021: about {:.0f} tokens/s, so {:.1f} hours for {:.0f}M tokens.\n",
+      core_count(), training_speed, training_tokens / training_speed / 3600, training_tokens / 1e6);
   if (!codegen::is_calibrated(codegen::kPlayers.front())) {
     fmt::print(
-        "Speeds are for a server core of 2021; `kibble bench --calibrate` fits them to this machine.\n");
+        "The players' speeds are for such a core too; `kibble bench --calibrate` fits them to this "
+        "machine.\n");
   }
 }
 
@@ -139,7 +140,7 @@ void add_estimate(Command kibble) {
       "estimate", "Predict a project's speed, size and memory, with no browser and no training",
       "kibble estimate ssmoelm");
   EstimateOptions& options = command.runs(estimate);
-  command.option("SOURCE", options.source, "A spec, a preset's name or a model file").required();
+  command.option("SOURCE", options.source, "A spec or a model, as a file or by name").required();
   command.option("--target", options.target, "Whose figures stand at the top of --json")
       .one_of({"turbowarp", "scratch"});
   command.option("--context", options.context, "Tokens to remember (default: the model's)");

@@ -122,7 +122,7 @@ void add_eval(Command kibble) {
       "kibble eval run/model.safetensors --data valid.jsonl\n"
       "  kibble eval run/model.safetensors --task piqa --data piqa/valid.jsonl --limit 200");
   EvalOptions& options = command.runs(eval);
-  command.option("MODEL", options.model, "A model file").required();
+  command.model_argument(options.model);
   command.option("--data", options.data, "Text in any form that train reads, or the task's published file")
       .required();
   command.option("--task", options.task, "One of " + task_names());

@@ -57,7 +57,7 @@ void add_explain(Command kibble) {
   const Command command =
       kibble.subcommand("explain", "Show a spec's layers, parameters and bytes", "kibble explain small");
   ExplainOptions& options = command.runs(run_explain);
-  command.option("spec", options.spec, "A YAML file, or a preset's name").required();
+  command.option("SPEC", options.spec, "A YAML file, or a preset's name").required();
   command.json_flag(options.json);
 }
 

@@ -1,11 +1,11 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/command.h"
-#include "codegen/emit/generated_folder.h"
 #include "model/huggingface/names.h"
 #include "model/huggingface/write_folder.h"
 #include "model/model_file.h"
 #include "support/error.h"
+#include "support/generated_folder.h"
 
 namespace kibble::cli {
 namespace {
@@ -26,7 +26,7 @@ void run_export(const ExportOptions& options) {
   }
   const Model model = load_model(options.model);
   const huggingface::Folder folder = in_file(options.model, [&] { return huggingface::write_folder(model); });
-  codegen::write_generated_folder(options.folder, folder.files);
+  write_generated_folder(options.folder, folder.files);
   if (options.json) return print_json({{"folder", options.folder}, {"architecture", folder.architecture}});
   fmt::print("Wrote {}, which transformers loads as {}\n", options.folder, folder.architecture);
 }
@@ -37,7 +37,7 @@ void add_export(Command kibble) {
   const Command command = kibble.subcommand("export", "Write a model as a folder that transformers loads",
                                             "kibble export run/model.safetensors --hf my-model");
   ExportOptions& options = command.runs(run_export);
-  command.option("MODEL", options.model, "A model file").required();
+  command.model_argument(options.model);
   command.option("--hf", options.folder, "The Hugging Face folder to write").required();
   command.json_flag(options.json);
 }

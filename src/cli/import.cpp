@@ -1,6 +1,5 @@
 #include "model/import/import.h"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <tuple>
 
@@ -64,10 +63,9 @@ void run_import(const ImportArguments& arguments) {
   Imported imported =
       import_model(arguments.path, {arguments.tokenizer, arguments.context, !arguments.no_chat});
   for (const Path& source : imported.sources) refuse_overwriting(source, arguments.output);
-
   refuse_replacing_work(arguments.output);
-  std::ignore =
-      FileDraft(arguments.output);  // so that an output that cannot be written fails before the work
+  // An output that cannot be written should fail before the work.
+  std::ignore = FileDraft(arguments.output);
 
   const Compressed result = compress(std::move(imported.model), options);
   save_model(result.model, arguments.output);

@@ -1,9 +1,7 @@
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "cli/command.h"
 #include "cli/overwriting.h"
-#include "graph/layers/build_graph.h"
 #include "model/model_file.h"
 #include "model/spec_language.h"
 #include "spec/review.h"
@@ -29,16 +27,15 @@ void init(const InitOptions& options) {
   refuse_replacing_work(options.output);
   Language language = language_for(spec, documents);
   if (spec.tokenizer.type == TokenizerContract::Type::Characters) fit_vocabulary(spec, language);
-  const Graph graph = build_graph(spec);
-  const Weights weights = initial_weights(graph, options.seed.value_or(spec.hints.seed));
-  save_model(pack(spec, weights, std::move(language)), options.output);
+  const Model model = untrained_model(spec, std::move(language), options.seed.value_or(spec.hints.seed));
+  save_model(model, options.output);
 
+  const auto parameters = model.graph.parameter_count();
   const auto bytes = std::filesystem::file_size(options.output);
   if (options.json) {
-    print_json({{"model", options.output}, {"parameters", graph.parameter_count()}, {"file_bytes", bytes}});
+    print_json({{"model", options.output}, {"parameters", parameters}, {"file_bytes", bytes}});
   } else {
-    fmt::print("Wrote {}: {} random parameters in {} bytes\n", options.output, graph.parameter_count(),
-               bytes);
+    fmt::print("Wrote {}: {} random parameters in {} bytes\n", options.output, parameters, bytes);
   }
 }
 

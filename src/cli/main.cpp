@@ -14,12 +14,12 @@ void add_chat(Command kibble);
 void add_tokenizer(Command kibble);
 void add_import(Command kibble);
 void add_export(Command kibble);
+void add_build(Command kibble);
 void add_verify(Command kibble);
 void add_bench(Command kibble);
-void add_build(Command kibble);
-void add_trace(Command kibble);
-void add_selftest(Command kibble);
 void add_estimate(Command kibble);
+void add_selftest(Command kibble);
+void add_trace(Command kibble);
 
 }  // namespace kibble::cli
 
@@ -37,11 +37,11 @@ int main(int argc, char** argv) {
     add_tokenizer(kibble);
     add_import(kibble);
     add_export(kibble);
+    add_build(kibble);
     add_verify(kibble);
     add_bench(kibble);
-    add_build(kibble);
-    add_trace(kibble);
-    add_selftest(kibble);
     add_estimate(kibble);
+    add_selftest(kibble);
+    add_trace(kibble);
   });
 }

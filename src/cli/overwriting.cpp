@@ -35,6 +35,8 @@ void refuse_replacing_work(const Path& model) {
     refuse("{}: it is the model of a training run, and would be lost; give the output another name",
            model.string());
   }
+  // It is loaded whole, since a damaged model, or one of a newer format, may be all that is left of some
+  // work.
   try {
     load_model(model);
   } catch (const UserError&) {

@@ -11,7 +11,7 @@ namespace kibble::cli {
 void refuse_overwriting(const Path& input, const Path& output);
 
 /// The documents of these files and folders. Refuses an output that is one of their data files.
-std::vector<std::string> read_input_documents(const std::vector<std::string>& paths, const Path& output);
+std::vector<std::string> read_input_documents(const std::vector<std::string>& paths, const Path& output = {});
 
 /// A new model may take the place of another, but not of a training run's, or of any other file.
 void refuse_replacing_work(const Path& model);

@@ -9,7 +9,7 @@ namespace kibble::cli {
 void RequestOptions::add_to(Command command) {
   constexpr double kLargestCount = 1e9;
   constexpr double kLargestSeed = 1e15;  // exact in a Scratch number
-  command.option("MODEL", model, "A model file").required();
+  command.model_argument(model);
   command.option("--max-tokens", decoding.max_tokens, "The longest reply (0: the model's default)")
       .between(0, kLargestCount);
   command.option("--temperature", temperature, "0 always takes the likeliest token (default: the model's)")

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "spec/explain.h"
+#include "trainer/run/console.h"
 
 namespace kibble::cli {
 namespace {
@@ -50,9 +51,9 @@ void print_remarks(const spec::Review& review) {
 }
 
 std::string headline(const spec::Review& review) {
-  const std::size_t layers = review.spec.layers.size();
-  return fmt::format("{}: {} layer{}, {} parameters ({} active)", review.spec.name, layers,
-                     layers == 1 ? "" : "s", spec::with_commas(review.outline.parameter_count),
+  return fmt::format("{}: {}, {} parameters ({} active)", review.spec.name,
+                     counted(std::ssize(review.spec.layers), "layer"),
+                     spec::with_commas(review.outline.parameter_count),
                      spec::with_commas(review.outline.active_parameter_count));
 }
 

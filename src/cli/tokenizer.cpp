@@ -8,7 +8,6 @@
 #include "support/error.h"
 #include "tokenizer/statistics.h"
 #include "tokenizer/train_bpe.h"
-#include "trainer/data/documents.h"
 
 namespace kibble::cli {
 namespace {
@@ -22,18 +21,10 @@ struct TokenizerOptions {
   bool json = false;
 };
 
-std::vector<std::string> read_all(const std::vector<std::string>& paths) {
-  std::vector<std::string> documents;
-  for (const std::string& path : paths) {
-    for (std::string& document : read_documents(path)) documents.push_back(std::move(document));
-  }
-  return documents;
-}
-
 void train(const TokenizerOptions& options) {
   const Tokenizer tokenizer =
       train_bpe(read_input_documents(options.data, options.tokenizer), options.vocabulary_size);
-  write_file(options.tokenizer, tokenizer.to_json());
+  save_tokenizer(tokenizer, options.tokenizer);
   if (options.json)
     return print_json({{"tokenizer", options.tokenizer}, {"vocabulary_size", tokenizer.size()}});
   fmt::print("Wrote {}: {} tokens{}\n", options.tokenizer, tokenizer.size(),
@@ -59,7 +50,7 @@ void decode(const TokenizerOptions& options) {
 
 void stats(const TokenizerOptions& options) {
   const Tokenizer tokenizer = load_tokenizer(options.tokenizer);
-  const TextStatistics counted = measure_text(tokenizer, read_all(options.data));
+  const TextStatistics counted = measure_text(tokenizer, read_input_documents(options.data));
   if (options.json) {
     return print_json({{"characters", counted.characters},
                        {"words", counted.words},
@@ -74,7 +65,7 @@ void stats(const TokenizerOptions& options) {
 
 TokenizerOptions& with_tokenizer(Command command, void (*run)(const TokenizerOptions&)) {
   TokenizerOptions& options = command.runs(run);
-  command.option("tokenizer", options.tokenizer, "A model, a tokenizer.json or llama2.c's .bin").required();
+  command.option("TOKENIZER", options.tokenizer, "A model, a tokenizer.json or llama2.c's .bin").required();
   command.json_flag(options.json);
   return options;
 }
@@ -98,11 +89,11 @@ void add_tokenizer(Command kibble) {
 
   const Command encoding = add("encode", "Print a text's token ids", "tokenizer.json \"Once upon a time\"");
   encoding
-      .option("text", with_tokenizer(encoding, encode).text, "The text; put -- before one that starts with -")
+      .option("TEXT", with_tokenizer(encoding, encode).text, "The text; put -- before one that starts with -")
       .required();
 
   const Command decoding = add("decode", "Print the text of token ids", "tokenizer.json 79 112");
-  decoding.option("ids", with_tokenizer(decoding, decode).ids, "Token ids");
+  decoding.option("IDS", with_tokenizer(decoding, decode).ids, "Token ids");
 
   const Command counting =
       add("stats", "Count characters per token and tokens per word", "tokenizer.json --data my.txt");

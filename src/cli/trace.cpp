@@ -43,7 +43,7 @@ void add_trace(Command kibble) {
       kibble.subcommand("trace", "Follow a prompt through a model, on a page that shows every number",
                         "kibble trace run/model.safetensors --prompt \"Once upon a time\" -o atlas.html");
   TraceOptions& options = command.runs(run_trace);
-  command.option("MODEL", options.model, "A model file").required();
+  command.model_argument(options.model);
   command.option("--prompt", options.prompt, "The text to follow").required();
   command.option("-o,--output", options.output, "The page to write");
   command.json_flag(options.json);

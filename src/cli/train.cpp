@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/command.h"
-#include "codegen/file_parts.h"
+#include "codegen/cost/file_parts.h"
 #include "support/platform.h"
 #include "trainer/run/console.h"
 

@@ -4,6 +4,7 @@
 
 #include "cli/spec_review.h"
 #include "spec/explain.h"
+#include "trainer/run/console.h"
 
 namespace kibble::cli {
 namespace {
@@ -16,7 +17,7 @@ struct ValidateOptions {
 
 void print_report(const spec::Review& review) {
   const auto row = [](std::string_view name, const auto& value) { fmt::print("{:<19}{}\n", name, value); };
-  const std::size_t errors = review.diagnostics.errors().size();
+  const std::int64_t errors = std::ssize(review.diagnostics.errors());
   row("Schema:", errors == 0 ? "OK" : "failed");
   if (errors == 0) {
     row("Parameters:", spec::with_commas(review.outline.parameter_count));
@@ -28,8 +29,7 @@ void print_report(const spec::Review& review) {
   }
   const std::vector<std::string> warnings = remarks(review);
   for (const std::string& warning : warnings) row("Warning:", warning);
-  row("Result:", fmt::format("{} error{}, {} warning{}", errors, errors == 1 ? "" : "s", warnings.size(),
-                             warnings.size() == 1 ? "" : "s"));
+  row("Result:", fmt::format("{}, {}", counted(errors, "error"), counted(std::ssize(warnings), "warning")));
 }
 
 void run_validate(const ValidateOptions& options) {
@@ -51,7 +51,7 @@ void add_validate(Command kibble) {
   const Command command =
       kibble.subcommand("validate", "Check a spec", "kibble validate my-model.yaml --report");
   ValidateOptions& options = command.runs(run_validate);
-  command.option("spec", options.spec, "A YAML file, or a preset's name").required();
+  command.option("SPEC", options.spec, "A YAML file, or a preset's name").required();
   command.flag("--report", options.report, "Print the sizes and the warnings as a report");
   command.json_flag(options.json);
 }

@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "compress/batch_run.h"
+#include "compress/linears.h"
 #include "graph/stacks.h"
 #include "support/overloaded.h"
 
@@ -97,7 +98,6 @@ void balance(Model& model, std::span<const Excerpt> excerpts) {
       const std::size_t each = values.size() / factors.size();
       for (std::size_t i = 0; i < values.size(); ++i) values[i] /= factors[i / each];
     }
-
     for (const ParameterId id : readers) {
       std::vector<float>& values = model.tensors[index(id)].values;
       for (std::size_t i = 0; i < values.size(); ++i)

@@ -11,6 +11,10 @@ namespace kibble {
 
 /// Runs a Llama's graph in floats on many tokens at once, a node at a time. A tensor is not read before its
 /// node runs, so it can be made from the values before it.
+///
+/// This is a second forward pass on purpose. The reference goes a token at a time through finished tensors,
+/// and the trainer's pass, which `src` may not use, takes one sequence through weights that it quantises
+/// itself. The test of `excerpt_loss` holds this one to the reference.
 class BatchRun {
  public:
   BatchRun(const Graph& graph, const std::vector<Tensor>& tensors, std::span<const Excerpt> excerpts);
@@ -38,9 +42,5 @@ class BatchRun {
   std::vector<std::size_t> last_uses_;
   std::vector<MatrixXf> values_;
 };
-
-/// The values that a Linear multiplies, in order.
-std::vector<ValueId> linear_inputs(const Graph& graph);
-std::vector<ValueId> linears_on(const Graph& graph, ValueId input);
 
 }  // namespace kibble

@@ -2,6 +2,7 @@
 
 #include "compress/batch_run.h"
 #include "compress/compensate.h"
+#include "compress/linears.h"
 
 namespace kibble {
 namespace {
@@ -73,7 +74,8 @@ Model calibrate(const Model& floats, Model rounded, std::span<const Excerpt> exc
     }
     progress(static_cast<double>(index(input) + 1) / static_cast<double>(index(inputs.back()) + 1));
   }
-  return assemble(rounded.spec, std::move(rounded.tensors), std::move(rounded.language));
+  choose_roundings(rounded);
+  return rounded;
 }
 
 }  // namespace kibble

@@ -14,12 +14,11 @@ inline constexpr int kScaleCandidates = 24;
 /// of those before it.
 ///
 /// A row's errors e cost e x moments x e. With moments = L L', that is the sum over k of (e[k] + the sum over
-/// j > k of e[j] L[j][k] / L[k][k])^2 L[k][k]^2. So columns are rounded from the last, each to cancel its
-/// term.
+/// j > k of e[j] L[j][k] / L[k][k])^2 L[k][k]^2.
+/// So columns are rounded from the last, each to cancel its term.
 class Compensator {
  public:
-  /// `moments` is the sum of x x' over the inputs x, and `damping` the share of that which is taken for
-  /// noise.
+  /// `moments` is the sum of x x' over the inputs x, and `damping` the share of it that is taken for noise.
   Compensator(MatrixXf moments, float damping);
 
   /// The change of weights that best adds a change to their products, given the sum of (change x input').

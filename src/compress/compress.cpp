@@ -45,13 +45,15 @@ Spec with_format(Spec spec, WeightFormat format) {
 
 Model plainly_rounded(const Model& floats, WeightFormat format) {
   const Spec spec = with_format(floats.spec, format);
-  const Graph graph = build_graph(spec);
-  std::vector<Tensor> tensors(floats.tensors.size());
-  parallel_for(tensors.size(), core_count(), [&](std::size_t i) {
+  Model model{spec, build_graph(spec), std::vector<Tensor>(floats.tensors.size()), floats.language,
+              floats.decoding};
+  parallel_for(model.tensors.size(), core_count(), [&](std::size_t i) {
     const Tensor& source = floats.tensors[i];
-    tensors[i] = quantise(graph.parameters()[i].format, source.rows, source.columns, source.values);
+    model.tensors[i] =
+        quantise(model.graph.parameters()[i].format, source.rows, source.columns, source.values);
   });
-  return assemble(spec, std::move(tensors), floats.language);
+  choose_roundings(model);
+  return model;
 }
 
 class Compression {
@@ -101,7 +103,6 @@ class Compression {
   Compressed measured(Model model, std::string_view how) {
     const WeightFormat format = model.spec.embedding_bits;
     const double after = excerpt_loss(model, checked_);
-    model.decoding = floats_.decoding;
     Compressed result{std::move(model), format, before_, after};
     say("At {} bits, {}: {:.4f} ({:+.1f}%).", format_name(format), how, after, 100 * result.rise());
     return result;

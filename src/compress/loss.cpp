@@ -4,14 +4,10 @@
 
 #include "compress/batch_run.h"
 #include "reference/score.h"
+#include "reference/softmax.h"
 
 namespace kibble {
 namespace {
-
-double surprise(const VectorXf& logits, int token) {
-  const float largest = logits.maxCoeff();
-  return std::log((logits.array() - largest).exp().sum()) + largest - logits[token];
-}
 
 double rounded_surprise(const Model& model, std::span<const Excerpt> excerpts) {
   std::vector<std::vector<Prediction>> groups;
@@ -30,8 +26,11 @@ double float_surprise(const Model& model, std::span<const Excerpt> excerpts) {
   double sum = 0;
   Eigen::Index start = 0;
   for (const Excerpt& tokens : excerpts) {
-    for (int position = 0; position + 1 < std::ssize(tokens); ++position)
-      sum += surprise(logits.col(start + position), tokens[position + 1]);
+    for (int position = 0; position + 1 < std::ssize(tokens); ++position) {
+      const auto column = logits.col(start + position);
+      const std::vector<double> scores(column.begin(), column.end());
+      sum -= Softmax(scores).log_probability(scores[tokens[position + 1]]);
+    }
     start += std::ssize(tokens);
   }
   return sum;

@@ -35,6 +35,18 @@ void round_together(Model& model, const std::vector<ParameterId>& parameters) {
   for (const Tensor* tensor : tensors) model.tensors[tensor - model.tensors.data()].rounding = rounding;
 }
 
+Model with_weights(Model model, const Weights& weights) {
+  for (const Parameter& parameter : model.graph.parameters()) {
+    const std::vector<float>& values = weights.at(model.tensors.size());
+    if (!all_finite(values)) refuse("the weights of {} are not all finite numbers", parameter.name);
+    model.tensors.push_back(quantise(parameter.format, parameter.stacked_rows(), parameter.columns, values));
+  }
+  choose_roundings(model);
+  return model;
+}
+
+}  // namespace
+
 void choose_roundings(Model& model) {
   const Graph& graph = model.graph;
   for (const ValueId id : graph.values()) {
@@ -50,8 +62,6 @@ void choose_roundings(Model& model) {
   if (quantised_mixers) model.cache_rounding = choose_cache_rounding();
 }
 
-}  // namespace
-
 Weights initial_weights(const Graph& graph, std::uint64_t seed) {
   std::mt19937_64 generator(seed);
   Weights weights;
@@ -65,23 +75,18 @@ Weights initial_weights(const Graph& graph, std::uint64_t seed) {
   return weights;
 }
 
-Model assemble(const Spec& spec, std::vector<Tensor> tensors, Language language) {
-  Model model{spec, build_graph(spec), std::move(tensors), std::move(language)};
-  choose_roundings(model);
-  return model;
+Model pack(const Spec& spec, const Weights& weights, Language language) {
+  return with_weights({.spec = spec, .graph = build_graph(spec), .language = std::move(language)}, weights);
 }
 
-Model pack(const Spec& spec, const Weights& weights, Language language) {
-  const Graph graph = build_graph(spec);
-  std::vector<Tensor> tensors;
-  for (const Parameter& parameter : graph.parameters()) {
-    const std::vector<float>& values = weights.at(tensors.size());
-    if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
-      refuse("the weights of {} are not all finite numbers", parameter.name);
-    }
-    tensors.push_back(quantise(parameter.format, parameter.stacked_rows(), parameter.columns, values));
-  }
-  return assemble(spec, std::move(tensors), std::move(language));
+Model untrained_model(const Spec& spec, Language language, std::uint64_t seed) {
+  Model model{.spec = spec, .graph = build_graph(spec), .language = std::move(language)};
+  const Weights weights = initial_weights(model.graph, seed);
+  return with_weights(std::move(model), weights);
+}
+
+Model untrained_model(const Spec& spec) {
+  return untrained_model(spec, placeholder_language(spec.vocabulary, learnt_scheme(spec)), spec.hints.seed);
 }
 
 Scheme learnt_scheme(const Spec& spec) {

@@ -29,11 +29,17 @@ using Weights = std::vector<std::vector<float>>;
 /// Drawn as the registry says.
 Weights initial_weights(const Graph& graph, std::uint64_t seed);
 
-/// Chooses how activations are rounded for each tensor.
-Model assemble(const Spec& spec, std::vector<Tensor> tensors, Language language);
+/// Chooses how activations are rounded, for the cache and for each tensor that has no rounding yet.
+void choose_roundings(Model& model);
 
-/// Quantises the weights, each by itself, and assembles them.
+/// Quantises the weights, each by itself, and chooses the roundings.
 Model pack(const Spec& spec, const Weights& weights, Language language);
+
+/// With initial weights.
+Model untrained_model(const Spec& spec, Language language, std::uint64_t seed);
+
+/// A model of the spec's size and speed, with made-up tokens too.
+Model untrained_model(const Spec& spec);
 
 /// The scheme of the tokenizer that kibble learns for a spec.
 Scheme learnt_scheme(const Spec& spec);

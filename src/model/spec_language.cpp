@@ -1,8 +1,8 @@
 #include "model/spec_language.h"
 
-#include "model/import/parse_file.h"
 #include "model/model.h"
 #include "spec/review.h"
+#include "support/parse_file.h"
 #include "tokenizer/train_bpe.h"
 
 namespace kibble {
@@ -35,17 +35,20 @@ Language pretrained_language(const Spec& spec) {
   });
 }
 
+Language with_alphabet_of(std::span<const std::string> documents, Language language) {
+  for (const std::string& document : documents) language.alphabet.add(document);
+  return language;
+}
+
 }  // namespace
 
 Language language_for(const Spec& spec, std::span<const std::string> documents) {
-  const bool pretrained = spec.tokenizer.type == TokenizerContract::Type::HuggingFace;
-  if (!pretrained && documents.empty()) return placeholder_language(spec.vocabulary, learnt_scheme(spec));
-  if (!pretrained && spec.tokenizer.type != TokenizerContract::Type::Characters) {
-    return learn_language(documents, spec.vocabulary, learnt_scheme(spec));
-  }
-  Language language = pretrained ? pretrained_language(spec) : character_language(spec, documents);
-  for (const std::string& document : documents) language.alphabet.add(document);
-  return language;
+  using enum TokenizerContract::Type;
+  if (spec.tokenizer.type == HuggingFace) return with_alphabet_of(documents, pretrained_language(spec));
+  if (documents.empty()) return placeholder_language(spec.vocabulary, learnt_scheme(spec));
+  if (spec.tokenizer.type == Characters)
+    return with_alphabet_of(documents, character_language(spec, documents));
+  return learn_language(documents, spec.vocabulary, learnt_scheme(spec));
 }
 
 void fit_vocabulary(Spec& spec, const Language& language) {

@@ -7,7 +7,9 @@
 
 namespace kibble {
 
-int packed_row_bytes(WeightFormat format, int columns) { return ceil_div(columns * stored_bits(format), 8); }
+std::int64_t packed_row_bytes(WeightFormat format, std::int64_t columns) {
+  return ceil_div<std::int64_t>(columns * stored_bits(format), 8);
+}
 
 std::string pack_levels(const Tensor& tensor) {
   const int bits = stored_bits(tensor.format);

@@ -8,7 +8,7 @@
 namespace kibble {
 
 /// Bytes of one packed row: codes from the least significant bit up, and zeros to the end of the last byte.
-int packed_row_bytes(WeightFormat format, int columns);
+std::int64_t packed_row_bytes(WeightFormat format, std::int64_t columns);
 
 std::string pack_levels(const Tensor& tensor);
 std::vector<std::int8_t> unpack_levels(WeightFormat format, int rows, int columns, std::string_view bytes);

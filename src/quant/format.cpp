@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "support/arithmetic.h"
+#include "quant/bit_packing.h"
 
 namespace kibble {
 namespace {
@@ -51,7 +51,7 @@ int code_to_level(WeightFormat format, unsigned code) {
 
 std::int64_t stored_bytes(WeightFormat format, std::int64_t rows, std::int64_t columns) {
   const std::int64_t scale_bytes = is_quantised(format) ? 2 : 0;
-  return rows * (ceil_div<std::int64_t>(columns * stored_bits(format), 8) + scale_bytes);
+  return rows * (packed_row_bytes(format, columns) + scale_bytes);
 }
 
 }  // namespace kibble

@@ -1,5 +1,8 @@
 #include "quant/tensor.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "quant/quantiser.h"
 #include "support/error.h"
 
@@ -30,6 +33,10 @@ std::vector<float> dequantise(const Tensor& tensor) {
     for (int column = 0; column < tensor.columns; ++column) weights.push_back(tensor.at(row, column));
   }
   return weights;
+}
+
+bool all_finite(std::span<const float> weights) {
+  return std::ranges::all_of(weights, [](float weight) { return std::isfinite(weight); });
 }
 
 }  // namespace kibble

@@ -37,4 +37,6 @@ Tensor quantise(WeightFormat format, int rows, int columns, std::span<const floa
 
 std::vector<float> dequantise(const Tensor& tensor);
 
+bool all_finite(std::span<const float> weights);
+
 }  // namespace kibble

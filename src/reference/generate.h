@@ -33,8 +33,8 @@ struct Choice {
 };
 
 /// To make room in a full context, the older half of what follows its opening is dropped, and the rest is
-/// read again. The opening is the start token, or all before a chat's first user turn, up to half of the
-/// context.
+/// read again. The opening is the start token, or all before a chat's first user turn, up to this many
+/// tokens.
 inline int longest_opening(int context) { return context / 2; }
 
 /// What a generated project does for `kibble_generate`, natively. A chat model holds turns from one reply to

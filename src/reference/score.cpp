@@ -1,10 +1,10 @@
 #include "reference/score.h"
 
 #include <algorithm>
-#include <cmath>
 #include <mutex>
 #include <numbers>
 
+#include "reference/softmax.h"
 #include "support/parallel.h"
 
 namespace kibble {
@@ -27,11 +27,8 @@ void add_windows(const Prediction& prediction, int context, Likelihood& likeliho
 }
 
 void add_token(Likelihood& likelihood, std::span<const double> logits, int token) {
-  const auto largest = std::ranges::max_element(logits);
-  double total = 0;
-  for (const double logit : logits) total += std::exp(logit - *largest);
-  likelihood.log += logits[token] - *largest - std::log(total);
-  likelihood.is_greedy = likelihood.is_greedy && largest - logits.begin() == token;
+  likelihood.log += Softmax(logits).log_probability(logits[token]);
+  likelihood.is_greedy = likelihood.is_greedy && std::ranges::max_element(logits) - logits.begin() == token;
 }
 
 /// Reads windows that agree before `position`, and are sorted by their tokens. Where they part, each branch

@@ -31,8 +31,7 @@ struct Likelihoods {
 using ScoringProgress = std::function<void(double)>;
 
 /// Scores the groups on all cores. What predictions of one group begin with alike is read once. One that is
-/// longer than the model's context loses its start; if its scored part alone is longer, that takes several
-/// windows.
+/// longer than the model's context loses its start; a longer scored part takes several windows.
 Likelihoods likelihoods(const Model& model, std::span<const std::vector<Prediction>> groups,
                         Arithmetic arithmetic = Arithmetic::AsBlocks, const ScoringProgress& progress = {});
 
@@ -45,8 +44,8 @@ struct Score {
   double bits_per_byte() const { return bits / static_cast<double>(bytes); }
 };
 
-/// Scores each document from a start token, in consecutive windows of the model's context. The end token is
-/// not scored.
+/// Scores each document from a start token, in consecutive windows of the model's context.
+/// The end token is not scored.
 Score score(const Model& model, std::span<const std::string> documents,
             Arithmetic arithmetic = Arithmetic::AsBlocks, const ScoringProgress& progress = {});
 

@@ -1,7 +1,6 @@
 #include "support/file_draft.h"
 
 #include <cerrno>
-#include <random>
 #include <tuple>
 
 #include "support/error.h"
@@ -17,7 +16,7 @@ constexpr std::string_view kDraftExtension = ".part";
 
 FileDraft::FileDraft(Path path)
     : path_(std::move(path)),
-      draft_(Path(path_).concat(fmt::format(".{:08x}{}", std::random_device{}(), kDraftExtension))) {
+      draft_(Path(path_).concat(fmt::format(".{}{}", random_suffix(), kDraftExtension))) {
   std::error_code error;
   if (fs::exists(path_, error) && !fs::is_regular_file(path_, error)) {
     refuse("{}: cannot write it: it is a folder or a device; name a file", path_.string());

@@ -1,11 +1,11 @@
 #include "support/files.h"
 
-#include <cctype>
 #include <cerrno>
 #include <fstream>
 #include <random>
 #include <system_error>
 
+#include "support/ascii.h"
 #include "support/error.h"
 #include "support/file_draft.h"
 
@@ -30,15 +30,13 @@ void write_file(const Path& path, std::string_view bytes) {
   draft.commit();
 }
 
-std::string lower_extension(const Path& path) {
-  std::string extension = path.extension().string();
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return extension;
-}
+std::string lower_extension(const Path& path) { return ascii::lower_case(path.extension().string()); }
+
+std::string random_suffix() { return fmt::format("{:08x}", std::random_device{}()); }
 
 TemporaryFolder::TemporaryFolder() {
   do {
-    path_ = fs::temp_directory_path() / fmt::format("kibble-{:08x}", std::random_device{}());
+    path_ = fs::temp_directory_path() / ("kibble-" + random_suffix());
   } while (!fs::create_directory(path_));
   fs::permissions(path_, fs::perms::owner_all);
 }

@@ -17,6 +17,9 @@ void write_file(const Path& path, std::string_view bytes);
 /// ".sb3" for "Story.SB3".
 std::string lower_extension(const Path& path);
 
+/// Eight random hexadecimal digits, for a name that no other program will take.
+std::string random_suffix();
+
 /// A new folder that is removed, with all it holds, at the end of the scope.
 class TemporaryFolder {
  public:

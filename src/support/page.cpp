@@ -6,6 +6,7 @@
 #include <set>
 
 #include "support/files.h"
+#include "support/replacing.h"
 #include "support/resources.h"
 
 namespace kibble {
@@ -33,12 +34,7 @@ void append_module(const Path& path, std::set<Path>& included, std::string& scri
 }
 
 /// Without a "<", nothing in the data can end its element.
-std::string inert(std::string_view json) {
-  std::string escaped;
-  for (const char character : json)
-    escaped += character == '<' ? std::string_view("\\u003c") : std::string_view(&character, 1);
-  return escaped;
-}
+std::string inert(std::string_view json) { return replacing(json, "<", "\\u003c"); }
 
 }  // namespace
 

@@ -46,6 +46,12 @@ inline nlohmann::json parse_users_json(std::string_view text) {
   return nlohmann::json::parse(text);
 }
 
+/// The message for a user: without nlohmann's "[json.exception...]", and short, as it may quote a whole file.
+inline std::string cause_of(const nlohmann::json::exception& error) {
+  const std::string_view message = error.what();
+  return fmt::format("{:.200}", message.substr(message.find("] ") + 2));
+}
+
 /// A field that must be a number from `lowest` to `highest`, and whole if `Number` is.
 template <class Number>
 Number number_field(const nlohmann::json& object, const char* key, Number lowest = 0,

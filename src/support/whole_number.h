@@ -7,8 +7,7 @@
 
 namespace kibble {
 
-/// For a number in a user's file. nlohmann's own conversion cuts off a fraction, and is undefined out of
-/// range.
+/// For a number in a user's file. nlohmann's conversion cuts off a fraction, and is undefined out of range.
 template <class Integer>
 Integer whole_number(const nlohmann::json& value) {
   const bool fits = value.is_number_unsigned()

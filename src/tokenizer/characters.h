@@ -1,7 +1,6 @@
 #pragma once
 
-// How bytes that need not be UTF-8 fall into characters. The blocks follow the same rule, so it is kept
-// simple.
+// How bytes that need not be UTF-8 fall into characters. The rule is simple, as blocks follow it too.
 
 #include <string_view>
 

@@ -4,9 +4,8 @@
 
 namespace kibble {
 
-/// How a conversation is laid out. A turn is its role's token and heading, its text,
-/// `end_of_turn` and `separator`. Tokens are special ones, named by their spelling. The defaults are
-/// kibble's own template.
+/// How a conversation is laid out. A turn is its role's token and heading, its text, `end_of_turn` and
+/// `separator`. Tokens are special ones, named by their spelling. The defaults are kibble's own template.
 struct ChatTemplate {
   struct Role {
     std::string token;

@@ -26,6 +26,7 @@ int document_mark(const Tokenizer& tokenizer, const char* own, const char* llama
 int Language::start_token() const {
   return marks.empty() ? document_mark(tokenizer, "<bos>", "<s>") : special_token(marks.at(0));
 }
+
 int Language::end_token() const {
   return marks.empty() ? document_mark(tokenizer, "<eos>", "</s>") : special_token(marks.at(1));
 }

@@ -60,8 +60,8 @@ struct Language {
   static Language from_metadata(const std::map<std::string, std::string>& metadata);
 };
 
-/// A story model's; assign `ChatTemplate{}` to `chat` for a chat model. A small text gives fewer tokens than
-/// `vocabulary_size`.
+/// A story model's; assign `ChatTemplate{}` to `chat` for a chat model.
+/// A small text gives fewer tokens than `vocabulary_size`.
 Language learn_language(std::span<const std::string> documents, int vocabulary_size,
                         Scheme scheme = Scheme::ByteLevel);
 

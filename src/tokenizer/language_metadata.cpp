@@ -32,7 +32,7 @@ Language Language::from_metadata(const std::map<std::string, std::string>& metad
     }
     if (metadata.contains("marks")) parse_users_json(field("marks")).get_to(language.marks);
   } catch (const nlohmann::json::exception& error) {
-    refuse("its chat template or its marks are damaged: {}", error.what());
+    refuse("its chat template or its marks are damaged: {}", cause_of(error));
   }
   if (language.marks.size() == 1) refuse("its marks name no end token");
   return language;

@@ -7,7 +7,7 @@
 #include <charconv>
 
 #include "support/error.h"
-#include "tokenizer/characters.h"
+#include "support/replacing.h"
 
 namespace kibble {
 namespace {
@@ -23,15 +23,6 @@ constexpr std::array<char32_t, 256> kByteCharacters = [] {
   return characters;
 }();
 
-std::string replace_character(std::string_view text, std::string_view from, std::string_view to) {
-  std::string replaced;
-  while (!text.empty()) {
-    const std::string_view character = take_character(text);
-    replaced += character == from ? to : character;
-  }
-  return replaced;
-}
-
 Token read_sentence_piece(std::string_view written) {
   if (written.size() == 6 && written.starts_with("<0x")) {
     unsigned char byte = 0;
@@ -39,7 +30,7 @@ Token read_sentence_piece(std::string_view written) {
     Token token{std::string(1, static_cast<char>(byte)), Token::Kind::Byte};
     if (write_spelling(token, Scheme::SentencePiece) == written) return token;
   }
-  return {replace_character(written, kSpaceMark, " ")};
+  return {replacing(written, kSpaceMark, " ")};
 }
 
 }  // namespace
@@ -49,7 +40,7 @@ std::string write_spelling(const Token& token, Scheme scheme) {
     return fmt::format("<0x{:02X}>", static_cast<unsigned char>(token.spelling.front()));
   }
   if (token.kind != Token::Kind::Piece) return token.spelling;
-  if (scheme != Scheme::ByteLevel) return replace_character(token.spelling, " ", kSpaceMark);
+  if (scheme != Scheme::ByteLevel) return replacing(token.spelling, " ", kSpaceMark);
   std::string written;
   for (const unsigned char byte : token.spelling) utf8::append(kByteCharacters[byte], written);
   return written;

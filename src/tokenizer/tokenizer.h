@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -42,6 +43,10 @@ struct Vocabulary {
   std::vector<Merge> merges;  // the first is tried first
   bool lone_digits = false;   // ByteLevel: each digit is a word, and takes no space with it
   bool reuses_space = false;  // SentencePiece: a text that starts with a space gets no second one
+
+  /// Special tokens that a file told to swallow the space beside them, with that setting, such as "rstrip".
+  /// kibble never reads one from text, so this matters only to a chat template.
+  std::map<std::string, std::string> stripping;
 };
 
 /// SentencePiece's spelling of a space. Typed, it is read as one.

@@ -119,34 +119,35 @@ Vocabulary read_scheme(const json& root) {
   return vocabulary;
 }
 
-Token read_added_token(const json& added, Scheme scheme) {
+Token read_added_token(const json& added, Vocabulary& vocabulary) {
   const std::string content = added.at("content");
-  if (is_set(added, "special")) return {content, Token::Kind::Special};
+  const bool special = is_set(added, "special");
   for (const char* key : {"single_word", "lstrip", "rstrip"}) {
-    if (is_set(added, key)) refuse_feature(fmt::format("{} on the added token {}", key, content));
+    if (!is_set(added, key)) continue;
+    if (!special) refuse_feature(fmt::format("{} on the added token {}", key, content));
+    vocabulary.stripping.emplace(content, key);
   }
-  if (scheme != Scheme::ByteLevel)
+  if (!special && vocabulary.scheme != Scheme::ByteLevel)
     refuse_feature("the added token " + content + " with byte_fallback or unk_token");
-  return {content, Token::Kind::Added};
+  return {content, special ? Token::Kind::Special : Token::Kind::Added};
 }
 
-std::vector<Token> read_tokens(const json& root, Scheme scheme) {
+void read_tokens(const json& root, Vocabulary& vocabulary) {
   std::unordered_map<std::int64_t, Token> added;
   for (const json& token : optional_field(root, "added_tokens")) {
-    added[whole_number<std::int64_t>(token.at("id"))] = read_added_token(token, scheme);
+    added[whole_number<std::int64_t>(token.at("id"))] = read_added_token(token, vocabulary);
   }
   auto by_id = added;
   for (const auto& [written, number] : root.at("model").at("vocab").get_ref<const json::object_t&>()) {
     const auto id = whole_number<std::int64_t>(number);
     if (added.contains(id)) continue;
-    if (!by_id.emplace(id, read_spelling(written, scheme)).second) refuse("two tokens have the id {}", id);
+    if (!by_id.emplace(id, read_spelling(written, vocabulary.scheme)).second)
+      refuse("two tokens have the id {}", id);
   }
-  std::vector<Token> tokens;
   for (std::int64_t id = 0; id < std::ssize(by_id); ++id) {
     if (!by_id.contains(id)) refuse("no token has the id {}; ids must count up from 0", id);
-    tokens.push_back(std::move(by_id[id]));
+    vocabulary.tokens.push_back(std::move(by_id[id]));
   }
-  return tokens;
 }
 
 /// Older files write "left right", newer ones ["left", "right"].
@@ -183,15 +184,14 @@ Tokenizer Tokenizer::from_json(std::string_view text) {
   try {
     const json root = parse_users_json(text);
     Vocabulary vocabulary = read_scheme(root);
-    vocabulary.tokens = read_tokens(root, vocabulary.scheme);
+    read_tokens(root, vocabulary);
     vocabulary.merges = read_merges(root.at("model"), vocabulary.tokens);
     const Tokenizer tokenizer(std::move(vocabulary));
     if (tokenizer.drops_bytes() && is_set(root["model"], "unk_token"))
       refuse_feature("an unk_token for the bytes that its vocabulary lacks");
     return tokenizer;
   } catch (const json::exception& error) {
-    const std::string_view cause = error.what();
-    refuse("not a Hugging Face tokenizer.json:{}", cause.substr(cause.find(']') + 1, 200));
+    refuse("not a Hugging Face tokenizer.json: {}", cause_of(error));
   }
 }
 

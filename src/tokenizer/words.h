@@ -27,8 +27,7 @@ bool parts_words(std::string_view character);
 /// For Scheme::Characters: the text with a space in front, and a space for all that parts words.
 std::string with_word_marks(std::string_view text);
 
-/// Cuts such a text into runs of letters and digits, each with the space before it, and lone other
-/// characters.
+/// Cuts such a text into runs of letters and digits, each with the space before it, and single signs.
 std::vector<std::string_view> split_marked_words(std::string_view text);
 
 /// False only if the character is certain to be no capital or small form of another.

@@ -1,10 +1,10 @@
 #include "trace/trace.h"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "reference/executor.h"
+#include "reference/softmax.h"
 #include "support/error.h"
 
 namespace kibble {
@@ -14,11 +14,9 @@ constexpr std::int64_t kMostNumbers = 8'000'000;
 constexpr int kMostTokens = 256;
 
 std::vector<double> softmax(std::span<const double> scores) {
-  const double largest = *std::ranges::max_element(scores);
+  const Softmax chances(scores);
   std::vector<double> shares;
-  double total = 0;
-  for (const double score : scores) total += shares.emplace_back(std::exp(score - largest));
-  for (double& share : shares) share /= total;
+  for (const double score : scores) shares.push_back(chances.probability(score));
   return shares;
 }
 

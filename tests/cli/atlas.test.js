@@ -168,6 +168,20 @@ test("every node has a place in one step", () => {
   }
 });
 
+test("each kind of layer shows the node that looks furthest back", () => {
+  const mixers = (preset) =>
+    arrange(traceOf(initial(preset, preset), "a").nodes).layers.map(({ mixer }) => mixer);
+  assert.deepEqual(
+    mixers("hybrid")
+      .map(({ op }) => op)
+      .sort(),
+    ["attention", "scan", "scan", "scan"],
+  );
+  assert.equal(mixers("hyena")[3].name, "layers.3.mixer.order_1.long");
+  const filter = { name: "layers.0.mixer.blended", op: "convolution", inputs: [0] };
+  assert.equal(arrange([filter]).layers[0].mixer, filter);
+});
+
 test("the page of ssmoelm and 16 tokens is under 20 MB", () => {
   const [model, prompt] = [temporary("ssmoelm.safetensors"), "0123456789012345"];
   kibble("init", "ssmoelm", "-o", model);

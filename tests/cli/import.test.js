@@ -79,7 +79,8 @@ test("import and export lose nothing of the user's", () => {
 
 test("a new model replaces only another, and none of a run or a sharded folder", () => {
   const [run, sharded] = [temporary("a run"), temporary("sharded")];
-  fs.cpSync(fixture("formats/1"), run, { recursive: true });
+  fs.cpSync(fixture("formats/1/text.txt"), path.join(run, "text.txt"));
+  kibble("train", "atlas", "--data", run, "--steps", 1, "-o", run);
   fs.cpSync(chat, sharded, { recursive: true });
   assertRefuses(["import", sharded, "-o", path.join(sharded, "model.safetensors")], /is an input/);
   for (const command of [

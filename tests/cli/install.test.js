@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
@@ -11,10 +11,20 @@ const build = path.dirname(program);
 const execute = (command, args, options) =>
   execFileSync(command, args, { encoding: "utf8", cwd: temporary(""), stdio: "pipe", ...options });
 
-test("cmake --install gives a program that needs no checkout", needsVm("scratch"), () => {
+/** The words that run a command with the checkout hidden from it, where the system allows that. */
+const WITHOUT_CHECKOUT = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', root];
+const canHide =
+  spawnSync(WITHOUT_CHECKOUT[0], [...WITHOUT_CHECKOUT.slice(1), "test", "!", "-e", program]).status === 0;
+
+test("cmake --install gives a program that needs no checkout", needsVm("scratch"), (t) => {
   execute("cmake", ["--install", build, "--prefix", temporary("my prefix")]);
-  const installed = (...args) => execute(temporary("my prefix/bin/kibble"), args);
-  installed("init", "atlas", "-o", "model.safetensors");
+  if (!canHide) t.diagnostic("the checkout stays in view, as this system allows no mount namespace");
+  const [command, ...words] = [...(canHide ? WITHOUT_CHECKOUT : []), temporary("my prefix/bin/kibble")];
+  const installed = (...args) => execute(command, [...words, ...args]);
+  assert.equal(installed("presets"), kibble("presets"));
+  fs.copyFileSync(fixture("texts/stories.txt"), temporary("text.txt"));
+  installed("train", "atlas", "--data", "text.txt", "--steps", "1", "-o", ".");
+  installed("trace", "model.safetensors", "--prompt", "a", "-o", "atlas.html");
   installed("build", "model.safetensors", "-o", "model.sb3");
   installed("verify", "model.sb3", "model.safetensors", "--vm", "scratch", "--max-tokens", "3");
   assert.ok(fs.existsSync(temporary("my prefix/share/doc/kibble/docs/spec.md")));
@@ -33,16 +43,6 @@ test("the tarball carries its libraries", { skip: process.platform !== "linux" &
   assert.equal(execute(temporary("unpacked/bin/kibble"), ["presets"]), kibble("presets"));
   const fromTheSystem = execute("ldd", ["unpacked/bin/kibble"]).match(/^\s*lib\S+(?= => (?!.*unpacked))/gm);
   for (const name of fromTheSystem) assert.match(name, /lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so/);
-});
-
-test("every command's help has an example of it", () => {
-  const commands = kibble("--help")
-    .split(/^subcommands:/im)[1]
-    .match(/^ {2}\w+/gm);
-  assert.ok(commands.length >= 16);
-  for (const command of commands.map((name) => name.trim()))
-    assert.match(kibble(command, "--help"), new RegExp(`Example:\\s+kibble ${command}`));
-  assert.match(kibble("--version"), /^kibble \d+\.\d+\.\d+\n$/);
 });
 
 const COLAB = `import shutil

@@ -49,6 +49,14 @@ test("mistakes are refused, and nothing is written", () => {
   assert.ok(!fs.existsSync(output));
 });
 
+test("a tokenizer is never written under a name that is read as something else", () => {
+  for (const name of ["model.safetensors", "tok512.BIN", "tokenizer.model"]) {
+    const other = temporary(name, "hours of work");
+    assertRefuses(["tokenizer", "train", "--data", sample, "-o", other], /end the name with \.json/);
+    assert.equal(fs.readFileSync(other, "utf8"), "hours of work");
+  }
+});
+
 test("an input is never the output", () => {
   const text = temporary("only-copy.txt", "the only copy");
   assertRefuses(["tokenizer", "train", "--data", text, "-o", text], /only-copy\.txt.*another name/);

@@ -90,7 +90,7 @@ Project obstacle_course() {
       note(costume_number());
     }
     switch_costume(Number(1));
-    note(costume_name());
+    note(costume_number());
     for (int i = 0; i < 150; ++i) note(Number(random.reporter(4)));
   });
   return project;

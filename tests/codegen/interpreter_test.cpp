@@ -80,12 +80,12 @@ TEST_F(Blocks, CastAsScratchDoes) {
 TEST_F(Blocks, SwitchCostumesByExactNameThenByNumber) {
   sprite.sprite().costumes = {{"none"}, {"a"}, {"A"}, {"1"}};
   const auto worn = [&](const auto& request) {
-    return run([&] {
-             switch_costume("a");
-             switch_costume(request);
-             result.set(costume_name());
-           })
-        .text("result");
+    const Interpreter after = run([&] {
+      switch_costume("a");
+      switch_costume(request);
+      result.set(as_text(costume_number()));
+    });
+    return sprite.sprite().costumes.at(static_cast<int>(after.number("result")) - 1).name;
   };
   EXPECT_EQ(worn(Text("A")), "A");
   EXPECT_EQ(worn(Text("1")), "1");

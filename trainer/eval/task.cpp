@@ -1,11 +1,15 @@
 #include "trainer/eval/task.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "support/error.h"
+#include "support/replacing.h"
 #include "trainer/data/text_file.h"
 
 namespace kibble {
@@ -73,15 +77,9 @@ TaskItem multiple_choice(const std::string& context, const Strings& choices, int
 
 std::string asking(std::string_view question) { return fmt::format("Question: {}\nAnswer:", question); }
 
-std::string replacing(std::string text, std::string_view old, std::string_view replacement) {
-  for (std::size_t at = 0; (at = text.find(old, at)) != std::string::npos; at += replacement.size())
-    text.replace(at, old.size(), replacement);
-  return text;
-}
-
 /// WikiHow's articles came with tags, such as "[step]".
 std::string without_tags(std::string_view tagged) {
-  std::string text = replacing(std::string(trimmed(tagged)), " [title]", ". ");
+  std::string text = replacing(trimmed(tagged), " [title]", ". ");
   for (std::size_t open = 0; (open = text.find('[', open)) != std::string::npos;) {
     const std::size_t close = text.find_first_of("]\n", open);
     if (close == std::string::npos) break;
@@ -142,8 +140,8 @@ TaskItem winogrande_item(const Record& record) {
   return item;
 }
 
-/// The published file has a list of choices inside the question; Hugging Face's has a list for each of their
-/// members.
+/// The published file has a list of choices inside the question.
+/// Hugging Face's has a list for each of their members.
 TaskItem arc_item(const Record& record) {
   const Record& question = needed_field(record, {"question"});
   const auto of_choices = [&](std::string_view member) {
@@ -178,13 +176,14 @@ TaskItem mmlu_item(const Record& record) {
                          answer_of(record, {"answer"}, letters, numerals(0, letters.size())));
 }
 
-constexpr std::array kTasks{Task{"lambada", Task::Scoring::Completion, lambada_item},
-                            Task{"hellaswag", Task::Scoring::NormalisedChoice, hellaswag_item},
-                            Task{"piqa", Task::Scoring::NormalisedChoice, piqa_item},
-                            Task{"winogrande", Task::Scoring::Choice, winogrande_item},
-                            Task{"arc", Task::Scoring::NormalisedChoice, arc_item},
-                            Task{"boolq", Task::Scoring::Choice, boolq_item},
-                            Task{"mmlu", Task::Scoring::Choice, mmlu_item}};
+constexpr std::array kTasks{
+    Task{"lambada", Task::Scoring::Completion, lambada_item, Task::Layout::Passages},
+    Task{"hellaswag", Task::Scoring::NormalisedChoice, hellaswag_item},
+    Task{"piqa", Task::Scoring::NormalisedChoice, piqa_item, Task::Layout::LabelsApart},
+    Task{"winogrande", Task::Scoring::Choice, winogrande_item},
+    Task{"arc", Task::Scoring::NormalisedChoice, arc_item},
+    Task{"boolq", Task::Scoring::Choice, boolq_item},
+    Task{"mmlu", Task::Scoring::Choice, mmlu_item, Task::Layout::Subjects}};
 
 }  // namespace
 
@@ -199,9 +198,7 @@ const Task& find_task(std::string_view name) {
 }
 
 std::string task_names() {
-  std::string names;
-  for (const Task& task : kTasks) names += fmt::format("{}{}", names.empty() ? "" : ", ", task.name);
-  return names;
+  return fmt::format("{}", fmt::join(kTasks | std::views::transform(&Task::name), ", "));
 }
 
 }  // namespace kibble

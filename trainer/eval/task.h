@@ -29,11 +29,21 @@ struct Task {
     Completion,        // there is one alternative, which the model must write when greedy
   };
 
+  /// How it is published. A file of JSON records will do for any.
+  enum class Layout : std::uint8_t {
+    Records,
+    Passages,     // a text file with one to a line
+    LabelsApart,  // records without answers, and a file of 0s and 1s
+    Subjects,     // a folder with a table for each subject
+  };
+
   std::string_view name;
   Scoring scoring;
 
-  /// Refuses a record of another layout.
+  /// Refuses another task's record.
   TaskItem (*item_of)(const Record&);
+
+  Layout layout = Layout::Records;
 };
 
 /// By kibble's name or the harness's, in any case. Refuses an unknown one.

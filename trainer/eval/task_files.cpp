@@ -12,6 +12,8 @@
 namespace kibble {
 namespace {
 
+using enum Task::Layout;
+
 /// Each that is not blank, trimmed.
 void read_lines(const Path& path,
                 const std::function<void(std::string_view, const std::string& place)>& visit) {
@@ -32,7 +34,7 @@ std::string subject_of(const Path& path) {
 }
 
 /// The published files have no header, but a saved copy may.
-void read_mmlu_table(const Path& path, const RecordVisitor& visit) {
+void read_subject_table(const Path& path, const RecordVisitor& visit) {
   constexpr std::size_t kAnswerCell = 5;
   const FirstRow first{[](const Cells& cells) {
                          return cells.size() > kAnswerCell &&
@@ -50,8 +52,8 @@ void read_mmlu_table(const Path& path, const RecordVisitor& visit) {
 
 void read_task_records(const Task& task, const Path& path, const RecordVisitor& visit) {
   const std::optional<DataFormat> format = data_format(path);
-  if (task.name == "mmlu" && format != DataFormat::Json) return read_mmlu_table(path, visit);
-  if (task.name == "lambada" && format == DataFormat::Text) {
+  if (task.layout == Subjects && format != DataFormat::Json) return read_subject_table(path, visit);
+  if (task.layout == Passages && format == DataFormat::Text) {
     return read_lines(
         path, [&](std::string_view line, const std::string& place) { visit({{"text", line}}, place); });
   }
@@ -64,7 +66,7 @@ std::vector<Path> task_files(const Task& task, const Path& data) {
   std::vector<Path> files = data_files(data);
   if (!is_directory(data)) return files;
   std::erase_if(files, [](const Path& file) { return data_format(file) == DataFormat::Text; });
-  if (files.size() > 1 && task.name != "mmlu") {
+  if (files.size() > 1 && task.layout != Subjects) {
     refuse("{}: the folder has {} files of records; name one, such as {}", data.string(), files.size(),
            files.front().string());
   }
@@ -75,10 +77,12 @@ std::vector<Path> task_files(const Task& task, const Path& data) {
 class LabelFile {
  public:
   LabelFile(const Task& task, const Path& records, const std::optional<Path>& named) : records_(records) {
+    if (task.layout != LabelsApart) {
+      if (named) refuse("--labels is for piqa, whose records have no answers");
+      return;
+    }
     Path beside = lower_extension(records) == ".gz" ? Path(records).replace_extension() : records;
     beside.replace_extension().concat("-labels.lst");
-    if (task.name != "piqa" && named) refuse("--labels is for piqa, whose records have no answers");
-    if (task.name != "piqa") return;
     path_ = named.value_or(beside);
     if (!named && !exists(path_)) return;
     read_lines(path_, [&](std::string_view label, const std::string& place) {
@@ -130,7 +134,7 @@ std::vector<TaskItem> read_task(const Task& task, const Path& data, const std::o
     read_task_records(task, file, [&](Record record, const std::string& place) {
       if (!record.is_object()) refuse("{}: a record must be an object, not {}", place, record.type_name());
       answers.label(record);
-      if (task.name != "mmlu" || find_field(record, {"subject"}) == nullptr)
+      if (task.layout != Subjects || find_field(record, {"subject"}) == nullptr)
         record["subject"] = subject_of(file);
       TaskItem item = in_file(place, [&] { return task.item_of(record); });
       Subject& subject = subjects.try_emplace(text_field(record, {"subject"}), Subject{file}).first->second;

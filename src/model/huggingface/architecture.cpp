@@ -37,8 +37,6 @@ void check_layer(const spec::Layer& layer, const spec::Layer& first, Obstacles& 
   obstacles.add_if(layer.residual.type != spec::Residual::Type::Sequential,
                    "a residual that is not sequential");
   obstacles.add_if(layer.shape_change.has_value(), "shape_change");
-  obstacles.add_if(layer.memory_hidden.has_value(), "memory");
-  obstacles.add_if(layer.depth_gated, "depth_gating");
 }
 
 void make_room(const spec::Layer& layer, Architecture& chosen, Obstacles& obstacles) {
@@ -93,7 +91,6 @@ Architecture choose_architecture(const Spec& spec) {
   obstacles.add_if(chosen.ffn_bias && chosen.type != Architecture::Type::Llama,
                    "ffn.bias beside experts or a window");
   obstacles.refuse_any();
-
   return chosen;
 }
 

@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "model/huggingface/jinja_tokens.h"
+#include "support/ascii.h"
 #include "support/error.h"
+#include "support/users_json.h"
 #include "support/whole_number.h"
 
 namespace kibble::huggingface {
@@ -83,7 +85,7 @@ json call(const std::string& name, const std::vector<json>& arguments) {
   if (arguments.size() == 1) {
     const json& subject = arguments[0];
     if (name == "raise_exception") refuse("it stops with \"{}\"", printed(subject));
-    if (name == "trim" || name == "strip") return stripped(printed(subject));
+    if (name == "trim" || name == "strip") return ascii::trimmed(printed(subject));
     if (name == "length" && subject.is_array()) return subject.size();
   }
   if (arguments.size() == 2 && name == "default") return arguments[arguments[0].is_discarded() ? 1 : 0];
@@ -98,8 +100,8 @@ bool passes(const std::string& test, const json& value) {
   refuse("it uses the test {}", test);
 }
 
-/// Runs the tokens as it parses them. A loop reads its body again, and what is not to run is parsed with
-/// `live_` off.
+/// Runs the tokens as it parses them. A loop reads its body again, and
+/// what is not to run is parsed with `live_` off.
 class Renderer {
  public:
   Renderer(std::string_view source, json variables)
@@ -369,8 +371,7 @@ std::string render_jinja(std::string_view source, const json& variables) {
   try {
     return Renderer(source, variables).run();
   } catch (const json::type_error& error) {
-    const std::string_view cause = error.what();
-    refuse("in an expression, a{}", cause.substr(cause.find(']') + 1));
+    refuse("in an expression, a {}", cause_of(error));
   }
 }
 

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include "support/ascii.h"
 #include "support/error.h"
+#include "support/replacing.h"
 
 namespace kibble::huggingface {
 namespace {
 
-constexpr std::string_view kBlank = " \t\n\v\f";
+using ascii::kWhitespace;
+
 constexpr std::string_view kDigits = "0123456789";
 constexpr std::string_view kNameCharacters =
     "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -15,10 +18,7 @@ constexpr std::string_view kNameCharacters =
 /// As Jinja reads a source: with one kind of line break, and none at its end.
 std::string normalised(std::string_view source) {
   if (source.starts_with("\uFEFF")) source.remove_prefix(3);
-  std::string text;
-  for (std::size_t i = 0; i < source.size(); ++i) {
-    if (!source.substr(i).starts_with("\r\n")) text += source[i] == '\r' ? '\n' : source[i];
-  }
+  std::string text = replacing(replacing(source, "\r\n", "\n"), "\r", "\n");
   if (text.ends_with('\n')) text.pop_back();
   return text;
 }
@@ -58,7 +58,7 @@ class Lexer {
     const std::string_view before = source_.substr(0, source_.size() - rest_.size());
     const std::size_t indent = before.find_last_not_of(" \t") + 1;
     if (control == "-") {
-      text = text.substr(0, text.find_last_not_of(kBlank) + 1);
+      text = text.substr(0, text.find_last_not_of(kWhitespace) + 1);
     } else if (!rest_.empty() && !rest_.starts_with("{{") && control != "+" &&
                (indent == 0 || before[indent - 1] == '\n')) {
       text = text.substr(0, text.find_last_not_of(" \t") + 1);
@@ -72,10 +72,10 @@ class Lexer {
     const bool is_comment = opening == "{#";
     if (!skip("-")) skip("+");
     if (!is_comment) tokens_.push_back({Kind::Sign, opening});
-    for (take_all(kBlank);; take_all(kBlank)) {
+    for (take_all(kWhitespace);; take_all(kWhitespace)) {
       if (rest_.empty()) refuse("a {} is never closed", opening);
       if (skip("-" + closing)) {
-        take_all(kBlank);
+        take_all(kWhitespace);
         break;
       }
       if (skip(closing)) {
@@ -126,10 +126,5 @@ class Lexer {
 }  // namespace
 
 std::vector<JinjaToken> jinja_tokens(std::string_view source) { return Lexer(normalised(source)).run(); }
-
-std::string_view stripped(std::string_view text) {
-  text = text.substr(0, text.find_last_not_of(kBlank) + 1);
-  return text.substr(std::min(text.find_first_not_of(kBlank), text.size()));
-}
 
 }  // namespace kibble::huggingface

@@ -24,7 +24,4 @@ struct JinjaToken {
 /// Drops comments, and the whitespace that tags take with them.
 std::vector<JinjaToken> jinja_tokens(std::string_view source);
 
-/// Python's str.strip().
-std::string_view stripped(std::string_view text);
-
 }  // namespace kibble::huggingface

@@ -3,14 +3,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "model/huggingface/names.h"
 #include "model/huggingface/read_config.h"
 #include "model/huggingface/read_language.h"
-#include "model/import/parse_file.h"
 #include "model/safetensors.h"
+#include "support/parse_file.h"
 
 namespace kibble::huggingface {
 namespace {
@@ -74,15 +73,14 @@ class Tensors {
              fmt::join(shape, ", "));
     }
     const std::vector<float> values = in_file(taken.key(), [&] { return taken.mapped().floats(); });
-    if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); }))
-      refuse("{} holds a NaN or an infinity", taken.key());
+    if (!all_finite(values)) refuse("{} holds a NaN or an infinity", taken.key());
     return values;
   }
 
   void refuse_leftovers() const {
     for (const auto& [name, entry] : entries_) {
-      if (name.ends_with("rotary_emb.inv_freq"))
-        continue;  // older files hold it, and transformers computes it
+      // Older files hold this, which transformers computes.
+      if (name.ends_with("rotary_emb.inv_freq")) continue;
       if (name.ends_with(".bias") && std::ranges::all_of(entry.floats(), [](float x) { return x == 0; }))
         continue;
       refuse("kibble's model has no place for its tensor {}", name);

@@ -43,15 +43,11 @@ std::pair<Path, std::string> find_template(const Path& folder, const Settings& t
 }
 
 /// A special token that swallows the space beside it would change a turn's ids.
-void refuse_stripping(const Settings& tokenizer, const ChatTemplate& chat) {
-  for (const nlohmann::json& added : tokenizer["added_tokens"]) {
-    for (const std::string& token :
-         {chat.system.token, chat.user.token, chat.assistant.token, chat.end_of_turn}) {
-      for (const char* key : {"single_word", "lstrip", "rstrip"}) {
-        if (added.at("content") == token && added.contains(key) && added[key] == true)
-          refuse("its token {} has {}", token, key);
-      }
-    }
+void refuse_stripping(const Vocabulary& vocabulary, const ChatTemplate& chat) {
+  for (const std::string& token :
+       {chat.system.token, chat.user.token, chat.assistant.token, chat.end_of_turn}) {
+    if (vocabulary.stripping.contains(token))
+      refuse("its token {} has {}", token, vocabulary.stripping.at(token));
   }
 }
 
@@ -83,10 +79,10 @@ Language read_language(const Path& folder, const ImportOptions& options, const S
   if (!options.chat) return language;
 
   const auto [source, jinja] = find_template(folder, tokenizer_config);
+  if (jinja.empty()) return language;
   try {
-    if (jinja.empty()) return language;
     language.chat = read_chat_template(jinja, language);
-    if (lower_extension(file) == ".json") refuse_stripping(Settings(file), *language.chat);
+    refuse_stripping(tokenizer.vocabulary(), *language.chat);
   } catch (const UserError& error) {
     refuse("{}: kibble cannot represent its chat template: {}. With --no-chat, the model just continues text",
            source.string(), error.what());

@@ -13,8 +13,7 @@ Settings::Settings(const Path& file) : place_(file.string() + ": ") {
   try {
     object_ = in_file(file.string(), [&] { return parse_users_json(text); });
   } catch (const json::exception& error) {
-    const std::string_view cause = error.what();
-    refuse("{}it is not JSON:{}", place_, cause.substr(cause.find(']') + 1, 200));
+    refuse("{}it is not JSON: {}", place_, cause_of(error));
   }
   if (!object_.is_object()) refuse("{}it is not a JSON object", place_);
 }

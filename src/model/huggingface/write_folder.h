@@ -1,15 +1,15 @@
 #pragma once
 
-#include <map>
 #include <string>
 
 #include "model/model.h"
+#include "support/generated_folder.h"
 
 namespace kibble::huggingface {
 
 struct Folder {
-  std::string architecture;                  // the class in transformers
-  std::map<std::string, std::string> files;  // bytes by name
+  std::string architecture;  // the class in transformers
+  Files files;
 };
 
 /// The model as a stock architecture of transformers, with its weights exact in 32 bits.

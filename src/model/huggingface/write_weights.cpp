@@ -1,5 +1,6 @@
 #include "model/huggingface/write_weights.h"
 
+#include <Eigen/Core>
 #include <algorithm>
 
 #include "model/huggingface/names.h"
@@ -8,37 +9,8 @@
 namespace kibble::huggingface {
 namespace {
 
-/// Reads as zeros beyond its rows and columns.
-struct Floats {
-  int rows = 0;
-  int columns = 0;
-  std::vector<float> values;
-
-  float at(int row, int column) const {
-    return row < rows && column < columns ? values[std::size_t{1} * row * columns + column] : 0;
-  }
-};
-
-/// left x right', with a vector as one row.
-Floats times_transposed(const Floats& left, const Floats& right) {
-  Floats product{left.rows, right.rows};
-  for (int row = 0; row < left.rows; ++row) {
-    for (int column = 0; column < right.rows; ++column) {
-      double sum = 0;
-      for (int i = 0; i < left.columns; ++i) sum += double{left.at(row, i)} * right.at(column, i);
-      product.values.push_back(static_cast<float>(sum));
-    }
-  }
-  return product;
-}
-
-Floats transposed(const Floats& matrix) {
-  Floats turned{matrix.columns, matrix.rows};
-  for (int column = 0; column < matrix.columns; ++column) {
-    for (int row = 0; row < matrix.rows; ++row) turned.values.push_back(matrix.at(row, column));
-  }
-  return turned;
-}
+/// A vector is one row.
+using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 class WeightWriter {
  public:
@@ -62,49 +34,44 @@ class WeightWriter {
 
  private:
   /// Empty if the model has no such parameter.
-  Floats get(const std::string& name, int expert = 0) const {
+  Matrix get(const std::string& name, int expert = 0) const {
     const std::vector<Parameter>& parameters = model_.graph.parameters();
     const auto found = std::ranges::find(parameters, from_ + name, &Parameter::name);
     if (found == parameters.end()) return {};
     const Tensor& tensor = model_.tensors[found - parameters.begin()];
-    Floats floats{found->rows, found->columns};
-    for (int row = 0; row < floats.rows; ++row) {
-      for (int column = 0; column < floats.columns; ++column)
-        floats.values.push_back(tensor.at(expert * floats.rows + row, column));
-    }
-    return floats;
+    return Matrix::NullaryExpr(found->rows, found->columns, [&](Eigen::Index row, Eigen::Index column) {
+      return tensor.at(expert * found->rows + static_cast<int>(row), static_cast<int>(column));
+    });
   }
 
-  void put(const std::string& name, const Floats& floats, const std::vector<std::int64_t>& shape,
+  /// Fills the matrix up to the shape with zeros.
+  void put(const std::string& name, const Matrix& matrix, const std::vector<std::int64_t>& shape,
            double factor = 1, int expert = 0) {
-    std::vector<float> values;
-    for (int row = 0; row < (shape.size() == 1 ? 1 : shape.front()); ++row) {
-      for (int column = 0; column < shape.back(); ++column)
-        values.push_back(static_cast<float>(factor * floats.at(row, column)));
-    }
+    Matrix padded = Matrix::Zero(shape.size() == 1 ? 1 : shape.front(), shape.back());
+    padded.topLeftCorner(matrix.rows(), matrix.cols()) = factor * matrix;
+    const std::vector<float> values(padded.data(), padded.data() + padded.size());
     file_.entries[fmt::format(fmt::runtime(tensor_name(to_ + name)), expert)] =
         Safetensors::Entry::from_floats("F32", shape, values);
   }
 
   void put_gain(const std::string& name) {
     const int width = model_.spec.width;
-    const Floats gain = get(name);
-    put(name, gain.values.empty() ? Floats{1, width, std::vector<float>(width, 1)} : gain, {width});
+    const Matrix gain = get(name);
+    put(name, gain.size() == 0 ? Matrix::Ones(1, width) : gain, {width});
   }
 
   void put_attention(const spec::Layer& layer) {
     const Spec& spec = model_.spec;
     put_gain("attention.norm");
     for (const std::string name : {"attention.query", "attention.key", "attention.value"}) {
-      Floats weight = get(name);
-      Floats bias = get(name + "_bias");
+      Matrix weight = get(name);
+      Matrix bias = get(name + "_bias");
       if (layer.mixer.attention.latent_width && name != "attention.query") {
-        const Floats carried = times_transposed(get("attention.latent_bias"), weight);
-        for (std::size_t i = 0; i < carried.values.size(); ++i) bias.values[i] += carried.values[i];
-        weight = times_transposed(weight, transposed(get("attention.latent")));
+        if (bias.size() > 0) bias += get("attention.latent_bias").lazyProduct(weight.transpose());
+        weight = weight.lazyProduct(get("attention.latent")).eval();
       }
-      put(name, weight, {weight.rows, spec.width});
-      if (architecture_.attention_bias) put(name + "_bias", bias, {weight.rows});
+      put(name, weight, {weight.rows(), spec.width});
+      if (architecture_.attention_bias) put(name + "_bias", bias, {weight.rows()});
     }
     put("attention.output", get("attention.output"), {spec.width, spec.width}, layer.residual.scaling);
     if (architecture_.attention_bias && architecture_.type == Architecture::Type::Llama)

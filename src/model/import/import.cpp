@@ -4,8 +4,8 @@
 
 #include "model/huggingface/read_folder.h"
 #include "model/import/llama2c_checkpoint.h"
-#include "model/import/parse_file.h"
 #include "model/import/tokenizer_file.h"
+#include "support/parse_file.h"
 
 namespace kibble {
 namespace {

@@ -33,14 +33,13 @@ layer_schedule: [{{template: decoder, repeat: {}}}]
 
 Model float_model(const Spec& spec, const std::function<std::vector<float>(const Parameter&)>& weights_of,
                   Language language) {
-  const Graph graph = build_graph(spec);
-  std::vector<Tensor> tensors;
-  for (const Parameter& parameter : graph.parameters()) {
-    tensors.push_back({parameter.format, parameter.rows, parameter.columns, weights_of(parameter)});
-    ensure(std::ssize(tensors.back().values) == parameter.size(), "the checkpoint gave no {}",
-           parameter.name);
+  Model model{.spec = spec, .graph = build_graph(spec), .language = std::move(language)};
+  for (const Parameter& parameter : model.graph.parameters()) {
+    std::vector<float> values = weights_of(parameter);
+    ensure(std::ssize(values) == parameter.size(), "the checkpoint gave no {}", parameter.name);
+    model.tensors.push_back({parameter.format, parameter.rows, parameter.columns, std::move(values)});
   }
-  return assemble(spec, std::move(tensors), std::move(language));
+  return model;
 }
 
 }  // namespace kibble

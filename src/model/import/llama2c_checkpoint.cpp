@@ -1,7 +1,6 @@
 #include "model/import/llama2c_checkpoint.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "model/import/byte_reader.h"
 
@@ -54,11 +53,12 @@ std::vector<Section> sections(const Llama& llama, int version) {
   const Section final_norm{"final.norm", width, false};
   const Section rope_tables{"", std::int64_t{llama.context} * llama.head_width(), false};
 
-  std::vector<Section> all = version == 0
-                                 ? std::vector{embedding, attention_norm, query, key, value,      output,
-                                               ffn_norm,  gate,           down,  up,  final_norm, rope_tables}
-                                 : std::vector{attention_norm, ffn_norm, final_norm, embedding, query, key,
-                                               value,          output,   gate,       down,      up};
+  // clang-format off
+  std::vector all = version == 0
+      ? std::vector{embedding, attention_norm, query, key, value, output, ffn_norm, gate, down, up, final_norm,
+                    rope_tables}
+      : std::vector{attention_norm, ffn_norm, final_norm, embedding, query, key, value, output, gate, down, up};
+  // clang-format on
   if (!llama.tied) all.push_back({"head", embedding.size, false});
   return all;
 }
@@ -90,7 +90,7 @@ Llama2cCheckpoint read_weights(ByteReader& reader, const std::vector<Section>& a
       if (section.name.empty()) continue;
       const std::string name =
           section.per_layer ? fmt::format("layers.{}.{}", layer, section.name) : section.name;
-      if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
+      if (!all_finite(values)) {
         refuse("{} holds a NaN or an infinity; export an earlier checkpoint", name);
       }
       const bool turned = name.ends_with(".query") || name.ends_with(".key");

@@ -1,23 +1,17 @@
 #include "model/import/tokenizer_file.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "model/import/llama2c_tokenizer.h"
-#include "model/import/parse_file.h"
 #include "model/model_file.h"
+#include "support/ascii.h"
+#include "support/parse_file.h"
 
 namespace kibble {
 namespace {
 
-std::string lower_case_name(const Path& path) {
-  std::string name = path.filename().string();
-  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return name;
-}
-
 bool fits(const Path& file, int vocabulary_size) {
-  const std::string name = lower_case_name(file);
+  const std::string name = ascii::lower_case(file.filename().string());
   if (name != "tokenizer.json" && !(name.starts_with("tok") && name.ends_with(".bin"))) return false;
   try {
     return load_tokenizer(file).size() == vocabulary_size;
@@ -30,15 +24,22 @@ bool fits(const Path& file, int vocabulary_size) {
 
 Tokenizer load_tokenizer(const Path& path) {
   if (std::filesystem::is_directory(path)) return parse_file(path / "tokenizer.json", Tokenizer::from_json);
-  const std::string name = lower_case_name(path);
-  if (name.ends_with(".safetensors")) return load_model(path).language.tokenizer;
-  if (name.ends_with(".model")) {
+  const std::string extension = lower_extension(path);
+  if (extension == ".safetensors") return load_model(path).language.tokenizer;
+  if (extension == ".model") {
     refuse(
         "{}: kibble does not read SentencePiece's own files; give the tokenizer.json, or the .bin that "
         "llama2.c's tokenizer.py makes of it",
         path.string());
   }
-  return parse_file(path, name.ends_with(".bin") ? parse_llama2c_tokenizer : Tokenizer::from_json);
+  return parse_file(path, extension == ".bin" ? parse_llama2c_tokenizer : Tokenizer::from_json);
+}
+
+void save_tokenizer(const Tokenizer& tokenizer, const Path& path) {
+  const std::string extension = lower_extension(path);
+  if (extension == ".safetensors" || extension == ".model" || extension == ".bin")
+    refuse("{}: that extension is of another kind of file; end the name with .json", path.string());
+  write_file(path, tokenizer.to_json());
 }
 
 Path find_tokenizer_beside(const Path& checkpoint, int vocabulary_size) {

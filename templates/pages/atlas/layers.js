@@ -16,6 +16,23 @@
 /** @param {GraphNode} node */
 const layerName = (node) => node.name.replace(/\.(attention\..*|mixer\..*|ffn\..*|[^.]*)$/, "");
 
+/** @param {GraphNode} node */
+const isShortFilter = (node) => node.op === "convolution" && node.inputs.length === 1;
+
+/**
+ * Each layer's first node that looks back at earlier tokens. A short filter counts only if there is no other.
+ * @param {GraphNode[]} nodes
+ */
+function mixersOf(nodes) {
+  /** @type {Map<string, GraphNode>} */
+  const mixers = new Map();
+  for (const node of nodes.filter(({ op }) => ["attention", "scan", "convolution"].includes(op))) {
+    const found = mixers.get(layerName(node));
+    if (!found || (isShortFilter(found) && !isShortFilter(node))) mixers.set(layerName(node), node);
+  }
+  return [...mixers.values()];
+}
+
 /** @param {GraphNode[]} nodes */
 export function arrange(nodes) {
   const named = (/** @type {string} */ prefix) => nodes.filter((node) => node.name.startsWith(prefix));
@@ -24,17 +41,15 @@ export function arrange(nodes) {
   const embedding = placing < 0 ? first : first.slice(0, placing);
 
   /** @type {Layer[]} */
-  const layers = nodes
-    .filter((node) => node.name.endsWith(".mixed") || node.name.endsWith(".order_1.long"))
-    .map((mixer) => ({
-      name: layerName(mixer),
-      mixer,
-      turns: [],
-      projections: [],
-      mixing: [],
-      sums: [],
-      feedForward: [],
-    }));
+  const layers = mixersOf(nodes).map((mixer) => ({
+    name: layerName(mixer),
+    mixer,
+    turns: [],
+    projections: [],
+    mixing: [],
+    sums: [],
+    feedForward: [],
+  }));
   let layer = layers[0];
   for (const node of named("layers.")) {
     layer = layers.find(({ name }) => name === layerName(node)) ?? layer;

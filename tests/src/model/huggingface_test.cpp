@@ -137,6 +137,13 @@ TEST(HuggingFace, RefusesWhatWouldChangeItsIdsOrWeights) {
   EXPECT_TRUE(refused("generation_config.json", "/top_p", 7, "top_p is 7"));
 }
 
+TEST(HuggingFace, RefusesAStrippingTokenHoweverItsFileIsNamed) {
+  const Copy copy("chat");
+  copy.set("tokenizer.json", "/added_tokens/2/lstrip", true);
+  EXPECT_TRUE(refuses([&] { import_model(published("chat"), {.tokenizer = copy.path()}); }, "has lstrip"));
+  EXPECT_NO_THROW(import_model(copy.path(), {.chat = false}));
+}
+
 TEST(HuggingFace, ReadsGreedyDefaultsAndTheOlderFileOfSpecialTokens) {
   const Copy copy("chat");
   write_file(copy / "generation_config.json", R"({"do_sample": false, "max_new_tokens": 9})");

@@ -5,7 +5,7 @@
 
 #include "support/files.h"
 
-namespace kibble::codegen {
+namespace kibble {
 
 using Files = std::map<std::string, std::string>;  // bytes by relative path
 
@@ -13,4 +13,4 @@ using Files = std::map<std::string, std::string>;  // bytes by relative path
 /// those that are unchanged are replaced or removed. If any other file is in the way, it refuses at once.
 void write_generated_folder(const Path& folder, const Files& files);
 
-}  // namespace kibble::codegen
+}  // namespace kibble

@@ -1,4 +1,4 @@
-#include "codegen/emit/generated_folder.h"
+#include "support/generated_folder.h"
 
 #include <zlib.h>
 
@@ -7,7 +7,7 @@
 
 #include "support/error.h"
 
-namespace kibble::codegen {
+namespace kibble {
 namespace {
 
 constexpr const char* kChecksums = ".kibble-checksums";
@@ -52,4 +52,4 @@ void write_generated_folder(const Path& folder, const Files& files) {
   write_file(folder / kChecksums, list);
 }
 
-}  // namespace kibble::codegen
+}  // namespace kibble

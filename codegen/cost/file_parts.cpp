@@ -1,4 +1,4 @@
-#include "codegen/file_parts.h"
+#include "codegen/cost/file_parts.h"
 
 #include <fmt/core.h>
 

@@ -1,0 +1,70 @@
+// What holds for all commands.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+
+import { kibble, program, root, run, temporary, tinyModel } from "../support/helpers.js";
+
+const onLinux = { skip: process.platform !== "linux" && "this needs Linux" };
+
+/** The command and all below it, each with its words and its help. */
+function commandsFrom(words) {
+  const help = kibble(...words, "--help");
+  const listed = help.split(/^subcommands:/im)[1]?.split(/^Example:/m)[0] ?? "";
+  const below = (listed.match(/(?<=^ {2})\w+/gm) ?? []).flatMap((name) => commandsFrom([...words, name]));
+  return [{ words, help }, ...below];
+}
+
+const [top, ...commands] = commandsFrom([]);
+
+const flagsIn = (text) => text.match(/(?<![\w-])--[a-z][a-z-]*/g) ?? [];
+const flagsOf = ({ help }) => flagsIn(help.match(/^ +-\S+(?: -\S+)?/gm).join(" "));
+
+test("every command's help has an example of it", () => {
+  assert.ok(commands.length >= 21);
+  for (const { words, help } of [top, ...commands])
+    assert.match(help, new RegExp(`Example:\\s+kibble ${words.join(" ")}`));
+  assert.match(kibble("--version"), /^kibble \d+\.\d+\.\d+\n$/);
+});
+
+test("docs/commands.md has every command and flag, and no other", () => {
+  const page = fs.readFileSync(path.join(root, "docs/commands.md"), "utf8");
+  const [general, ...sections] = page.split(/^### /m);
+  const common = ["--help", "--json"];
+  for (const flag of [...flagsOf(top), ...common]) assert.ok(flagsIn(general).includes(flag), flag);
+
+  const own = (flags) => [...new Set(flags)].filter((flag) => !common.includes(flag)).sort();
+  const described = sections.map((section) => {
+    const usageAndFirstCells = section.match(/^ {4}kibble .*|^\| .*? \|/gm).join("\n");
+    return [section.match(/^\w+/)[0], own(flagsIn(usageAndFirstCells))];
+  });
+  const offered = Object.fromEntries(commands.map(({ words: [name] }) => [name, []]));
+  for (const command of commands)
+    offered[command.words[0]] = own([...offered[command.words[0]], ...flagsOf(command)]);
+  assert.deepEqual(Object.fromEntries(described), offered);
+});
+
+test("a progress bar is drawn on a terminal alone, and with no escape code", onLinux, () => {
+  const args = ["eval", tinyModel(1), "--data", temporary("short.txt", "The dog ran home.")];
+  assert.equal(run(args).stderr, "");
+  const line = [program, ...args].map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+  const screen = execFileSync("script", ["-qec", line, temporary("typescript")], { encoding: "utf8" });
+  assert.match(screen, /\r\[#+\] 100%[^]*bits per byte/);
+  assert.ok(!screen.includes("\x1b"));
+});
+
+test("results that cannot be written are an error", onLinux, () => {
+  // One fits the buffer of standard output, and the other does not.
+  for (const args of [
+    ["presets", "show", "small"],
+    ["trace", tinyModel(1), "--prompt", "a", "--json"],
+  ]) {
+    const stdio = ["ignore", fs.openSync("/dev/full", "w"), "pipe"];
+    const { status, stderr } = spawnSync(program, args, { encoding: "utf8", stdio });
+    assert.equal(status, 2, stderr);
+    assert.match(stderr, /cannot write the results/);
+  }
+});
