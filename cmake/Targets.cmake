@@ -21,6 +21,9 @@ endfunction()
 
 # For code that spends no time of its own, where the optimiser would only lengthen the build.
 function(kibble_optimise target level)
+  if(KIBBLE_SANITIZE AND level GREATER 1)
+    set(level 1)
+  endif()
   if(NOT MSVC)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O${level}>)
   endif()

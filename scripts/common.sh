@@ -7,6 +7,7 @@ cd -P "$(dirname "${BASH_SOURCE[0]}")/.." # CMake would take a link to the root 
 node_home=$HOME/.cache/kibble/node
 linter_versions=(clang-tools=22.1.0 clang-22=22.1.0 llvm-openmp ruff=0.16.9 mypy=2.3.0 shellcheck=0.11.0 actionlint=1.7.12)
 linters_home=$HOME/.cache/kibble/linters-$(cksum <<<"${linter_versions[*]}" | cut -d' ' -f1)
+clang_version=19
 cuda_home=$HOME/.cache/kibble/cuda-13.0
 PATH=$node_home/bin:$PATH
 
@@ -35,4 +36,12 @@ configure() {
 build() {
   configure
   cmake --build build --parallel "$cores" --target "${1:-all}"
+}
+
+# Builds the named targets in build-sanitize. CXX may name another Clang.
+build_sanitized() {
+  local compiler=${CXX:-clang++-$clang_version}
+  have "$compiler" || fail "there is no $compiler: run scripts/setup.sh --clang, or set CXX to Clang 16 or later"
+  CXX=$compiler cmake -B build-sanitize -G Ninja --log-level=WARNING -DKIBBLE_SANITIZE=ON -DKIBBLE_CUDA=OFF
+  cmake --build build-sanitize --parallel "$cores" --target "$@"
 }

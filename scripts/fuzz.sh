@@ -1,22 +1,16 @@
 #!/usr/bin/env bash
-# Runs the C++ tests under ASan and UBSan, and then libFuzzer on each reader. Needs Clang 16 and its runtime.
-# Usage: [CXX=clang++-19] [EACH=60] scripts/fuzz.sh [SAMPLE...]      EACH is in seconds
+# Runs libFuzzer under ASan and UBSan on the named readers, or on each. Needs scripts/setup.sh --clang.
+# Usage: [EACH=60] scripts/fuzz.sh [READER...]      EACH is in seconds; build-sanitize/tests/fuzzer lists them
 source "$(dirname "$0")/common.sh"
 
-folder=build-fuzz
-CXX=${CXX:-clang++} cmake -B $folder -G Ninja --log-level=WARNING -DKIBBLE_FUZZ=ON -DKIBBLE_CUDA=OFF
+folder=build-sanitize
+build_sanitized fuzzer
 samples=("$@")
-if (($# == 0)); then
-  step "Tests under the sanitizers"
-  cmake --build $folder --parallel "$cores" --target src_tests codegen_tests trainer_tests fuzz_tests fuzzer
-  ctest --test-dir $folder --parallel "$cores" --output-on-failure --exclude-regex cuda # its fibers confuse ASan
-  mapfile -t samples < <($folder/tests/fuzzer)
-fi
-cmake --build $folder --parallel "$cores" --target fuzzer
+(($#)) || mapfile -t samples < <($folder/tests/fuzzer)
 
 status=0
 for sample in "${samples[@]}"; do
-  corpus=$folder/corpus/$sample
+  corpus=$folder/corpus/${sample//\//-}
   step "Fuzzing $sample"
   mkdir -p "$corpus"
   if KIBBLE_SAMPLE=$sample $folder/tests/fuzzer -max_total_time="${EACH:-60}" -timeout=10 -malloc_limit_mb=512 \

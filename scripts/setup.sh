@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Installs whatever is missing of what builds kibble and plays its projects, on Debian or Ubuntu.
-# Usage: scripts/setup.sh [--lint] [--cuda]
-# --lint adds the tools of scripts/lint.sh, and --cuda a CUDA Toolkit if there is none.
+# Usage: scripts/setup.sh [--lint] [--clang] [--cuda]
+# --lint adds the tools of lint.sh, --clang those of sanitize.sh and fuzz.sh, and --cuda a CUDA Toolkit if there is none.
 source "$(dirname "$0")/common.sh"
 for option; do
-  [[ $option == --lint || $option == --cuda ]] || fail "usage: scripts/setup.sh [--lint] [--cuda]"
+  [[ $option =~ ^--(lint|clang|cuda)$ ]] || fail "usage: scripts/setup.sh [--lint] [--clang] [--cuda]"
 done
 
 packages=(
@@ -23,6 +23,7 @@ packages=(
   nlohmann-json3-dev
   zlib1g-dev
 )
+[[ $* != *--clang* ]] || packages+=("clang-$clang_version" "libclang-rt-$clang_version-dev")
 oldest_node=20
 
 apt_get() {

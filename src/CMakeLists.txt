@@ -11,6 +11,7 @@ find_package(ZLIB REQUIRED)
 add_library(kibble_core STATIC)
 kibble_sources(kibble_core compress graph model player quant reference spec support tokenizer trace)
 kibble_optimise(kibble_core 2)
+kibble_precompile(kibble_core)
 kibble_embed(kibble_core fixtures/selftest/*.json templates/* turbowarp/*)
 
 target_include_directories(kibble_core PUBLIC .)

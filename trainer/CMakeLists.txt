@@ -7,6 +7,7 @@ add_subdirectory(cuda)
 add_library(kibble_trainer STATIC devices.cpp optimiser.cpp)
 kibble_sources(kibble_trainer autodiff cpu cuda/check cuda/host data eval run)
 kibble_optimise(kibble_trainer 2)
+kibble_precompile(kibble_trainer)
 
 target_include_directories(kibble_trainer PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(kibble_trainer PUBLIC kibble_core PRIVATE kibble_gpu ZLIB::ZLIB)

@@ -41,6 +41,7 @@ std::string Target::file_with(std::string_view input) {
 }
 
 bool Target::accepts(std::string_view input) {
+  std::filesystem::remove(file_);  // ext4 would wait for the disk each time a file is written over
   std::ofstream(file_, std::ios::binary) << file_with(input);
   try {
     reader_.read(file_);

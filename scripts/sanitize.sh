@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Runs the C++ tests under ASan and UBSan. Needs scripts/setup.sh --clang.
+source "$(dirname "$0")/common.sh"
+
+step "Building with the sanitizers"
+build_sanitized src_tests codegen_tests trainer_tests fuzz_tests fuzzer
+
+step "C++ tests under the sanitizers"
+# The CUDA emulator's fibers confuse ASan, and the tests in real VMs repeat the C++ of the interpreter's.
+GTEST_FILTER='-*InTurboWarp:*InScratch:*InRealVm*' \
+  ctest --test-dir build-sanitize --parallel "$cores" --output-on-failure --no-tests=error --exclude-regex cuda
