@@ -98,7 +98,8 @@ export class Driver {
       set: (next) => {
         value = next;
         if (this.#snapshots.length === MOST_SNAPSHOTS) {
-          return this.fail(new Refusal(`the project sets "${name}" without end`));
+          this.fail(new Refusal(`the project sets "${name}" without end`));
+          return;
         }
         this.#snapshots.push({
           value,

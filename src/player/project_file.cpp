@@ -56,10 +56,11 @@ void check_archive(std::string_view bytes) {
   JsonNesting nesting;
   for (std::int64_t index = 0; index < files; ++index) {
     unpack(archive.get(), index, [&](std::string_view piece) {
-      if ((unpacked += std::ssize(piece)) > room)
-        refuse("it unpacks to more than {} times its size; {}", kMostGrowth, kWhatToName);
+      unpacked += std::ssize(piece);
+      if (unpacked > room) refuse("it unpacks to more than {} times its size; {}", kMostGrowth, kWhatToName);
       if (index != json_index) return;
-      if ((json_bytes += std::ssize(piece)) > kLongestJson)
+      json_bytes += std::ssize(piece);
+      if (json_bytes > kLongestJson)
         refuse("its {} is over {} bytes, which no browser opens", kProjectJson, kLongestJson);
       for (const char next : piece) nesting.follow(next);
     });

@@ -35,11 +35,11 @@ export function misplaceValue(tree, seed) {
 
 /** The bytes of the file after `edit({metadata, tensors})`, with the right checksum. */
 export function editSafetensors(path, edit) {
-  const bytes = fs.readFileSync(path);
-  const start = 8 + bytes.readUInt32LE();
-  const { __metadata__: metadata, ...tensors } = JSON.parse(bytes.subarray(8, start));
+  const file = fs.readFileSync(path);
+  const start = 8 + file.readUInt32LE();
+  const { __metadata__: metadata, ...tensors } = JSON.parse(file.subarray(8, start));
   for (const tensor of Object.values(tensors))
-    tensor.bytes = bytes.subarray(start).subarray(...tensor.data_offsets);
+    tensor.bytes = file.subarray(start).subarray(...tensor.data_offsets);
   delete metadata.crc32;
   edit({ metadata, tensors });
 

@@ -92,7 +92,7 @@ for (const vm of ["turbowarp", "scratch"]) {
       );
     });
 
-    await t.test("fetches nothing that a project points to", async (t) => {
+    await t.test("fetches nothing that a project points to", async () => {
       const mock = await mockServer(t);
       const picture = `<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><style>@import "${mock.url}";</style><image href="${mock.url}"/></svg>`;
       const pointing = (project, blocks) => {
