@@ -7,9 +7,9 @@
 #define KIBBLE_SHARED inline
 #endif
 
-// Compiles a hot loop once more for AVX2, to be chosen when the program starts.
+// Compiles a hot loop also for AVX2 and AVX-512; one is chosen when the program starts.
 #if defined(__x86_64__) && defined(__linux__) && !defined(__clang__)
-#define KIBBLE_VECTORISED __attribute__((target_clones("avx2", "default"), optimize("O3")))
+#define KIBBLE_VECTORISED __attribute__((target_clones("avx512f", "avx2", "default"), optimize("O3")))
 #else
 #define KIBBLE_VECTORISED
 #endif

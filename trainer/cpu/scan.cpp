@@ -49,6 +49,15 @@ struct Band {
   for (int c = 0; c < kBand; ++c) decays[c] = exponential(steps[c] * rates[c]);
 }
 
+/// By halves, since `dot` ends in a chain of scalar additions, which is most of so short a sum.
+[[gnu::always_inline]] inline float band_dot(const float* left, const float* right) {
+  constexpr int kQuarter = kBand / 4;
+  std::array<float, kQuarter> sums{};
+  for (int first = 0; first < kBand; first += kQuarter)
+    add_products(sums.data(), left + first, right + first, kQuarter);
+  return ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]));
+}
+
 /// Leaves the output, without the skip, in `results`.
 KIBBLE_VECTORISED void scan_band(const Band& band) {
   for (int token = 0; token < band.key.rows; ++token) {
@@ -78,9 +87,11 @@ KIBBLE_VECTORISED void unscan_band(const Band& band, Matrix d_query, Matrix d_ke
     const float* d_read = band.results[token];
     float* values = band.values[token];
     float* steps = band.steps[token];
+    Row fed{};
     Row d_fed{};
     Row d_steps{};
     Row decays;
+    add_products(fed.data(), steps, values, kBand);
     for (int n = 0; n < band.key.columns; ++n) {
       const int rate_row = std::min(n, band.rates.rows - 1);
       const float* rates = band.rates[rate_row];
@@ -88,24 +99,20 @@ KIBBLE_VECTORISED void unscan_band(const Band& band, Matrix d_query, Matrix d_ke
       const float key = band.key[token][n];
       const float query = band.query[token][n];
       const float* before = band.state(token, n);
-      const float* after = band.state(token + 1, n);
       float* d_state = band.d_states[n];
       float* d_rates = band.d_rates[rate_row];
-      float to_query = 0;
-      float to_key = 0;
-#pragma omp simd reduction(+ : to_query, to_key)
+      Row d_after;
+#pragma omp simd
       for (int c = 0; c < kBand; ++c) {
-        const float d_after = d_state[c] + query * d_read[c];
-        to_query += d_read[c] * after[c];
-        to_key += d_after * steps[c] * values[c];
-        d_fed[c] += d_after * key;
-        d_state[c] = d_after * decays[c];
+        d_after[c] = d_state[c] + query * d_read[c];
+        d_fed[c] += d_after[c] * key;
+        d_state[c] = d_after[c] * decays[c];
         const float d_exponent = d_state[c] * before[c];
         d_steps[c] += d_exponent * rates[c];
         d_rates[c] += d_exponent * steps[c];
       }
-      d_query[token][band.first_key + n] += to_query;
-      d_key[token][band.first_key + n] += to_key;
+      d_query[token][band.first_key + n] += band_dot(d_read, band.state(token + 1, n));
+      d_key[token][band.first_key + n] += band_dot(d_after.data(), fed.data());
     }
     for (int c = 0; c < kBand; ++c) {
       const float step = steps[c];
