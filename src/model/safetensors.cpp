@@ -139,7 +139,7 @@ Safetensors Safetensors::parse(std::string_view bytes) {
       }
     }
   } catch (const json::exception& error) {
-    refuse("its header is damaged: {}", error.what());
+    refuse("its header is damaged: {}", cause_of(error));
   }
   if (const auto stored = file.metadata.extract(kChecksum); stored && stored.mapped() != checksum(file)) {
     refuse("it is damaged: its checksum does not match; copy it again");

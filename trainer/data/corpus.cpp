@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "trainer/data/text_file.h"
+#include "support/ascii.h"
 #include "trainer/hash.h"
 
 namespace kibble {
@@ -14,7 +14,7 @@ constexpr std::int64_t kShortestPassage = 32;
 constexpr std::int64_t kLongestPassage = 4096;
 constexpr int kValidationShare = 10;  // one part in
 
-std::uint64_t identity(const Passage& passage) { return hash_of(trimmed(passage.text)); }
+std::uint64_t identity(const Passage& passage) { return hash_of(ascii::trimmed(passage.text)); }
 
 struct Candidate {
   Passage passage;
@@ -44,7 +44,9 @@ class Lottery {
   std::map<std::uint64_t, Candidate> drawn_;
 };
 
-Passage as_document(const Passage& passage) { return {std::string(trimmed(passage.text)), passage.turns}; }
+Passage as_document(const Passage& passage) {
+  return {std::string(ascii::trimmed(passage.text)), passage.turns};
+}
 
 }  // namespace
 
@@ -91,7 +93,7 @@ void Corpus::hold_out(std::int64_t most_bytes) {
       const std::int64_t size = std::ssize(candidate.passage.text);
       const std::int64_t affordable = source.bytes / (candidate.copies > 1 ? kValidationShare : 2);
       if (taken > wanted || lost + size * candidate.copies > affordable) continue;
-      if (trimmed(candidate.passage.text).empty() || !withheld_.insert(hash).second) continue;
+      if (ascii::trimmed(candidate.passage.text).empty() || !withheld_.insert(hash).second) continue;
       validation_.push_back(as_document(candidate.passage));
       taken += size;
       lost += size * candidate.copies;
@@ -101,7 +103,7 @@ void Corpus::hold_out(std::int64_t most_bytes) {
   validation_is_unseen_ = false;
   std::int64_t taken = 0;
   read_passages(sources_.front().path, passage_bytes(), [&](const Passage& passage) {
-    if (taken > std::min(share, most_bytes) || trimmed(passage.text).empty()) return;
+    if (taken > std::min(share, most_bytes) || ascii::trimmed(passage.text).empty()) return;
     validation_.push_back(as_document(passage));
     taken += std::ssize(passage.text);
   });

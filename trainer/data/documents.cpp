@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "support/ascii.h"
 #include "support/error.h"
 #include "tokenizer/characters.h"
 #include "trainer/data/record_text.h"
@@ -26,8 +27,9 @@ class Cutter {
 
   void add(std::string_view text) {
     pending_ += text;
-    if (trimmed(text).empty()) return;
-    std::string_view rest = std::string_view(pending_).substr(0, pending_.find_last_not_of(kWhitespace) + 1);
+    if (ascii::trimmed(text).empty()) return;
+    std::string_view rest =
+        std::string_view(pending_).substr(0, pending_.find_last_not_of(ascii::kWhitespace) + 1);
     std::size_t taken = 0;
     while (rest.size() / 2 > size_) {
       const std::size_t length = cut(rest);
@@ -38,10 +40,10 @@ class Cutter {
     pending_.erase(0, taken);
   }
 
-  void trim_end() { pending_.erase(pending_.find_last_not_of(kWhitespace) + 1); }
+  void trim_end() { pending_.erase(pending_.find_last_not_of(ascii::kWhitespace) + 1); }
 
   void close() {
-    if (!trimmed(pending_).empty()) visit_({pending_, {}, opens_, true});
+    if (!ascii::trimmed(pending_).empty()) visit_({pending_, {}, opens_, true});
     pending_.clear();
     opens_ = true;
   }
@@ -53,7 +55,7 @@ class Cutter {
     for (const char mark : {'\n', ' '}) {
       const std::size_t found = reach.find(mark, size_);
       if (found == std::string_view::npos) continue;
-      if (const std::size_t length = reach.find_last_not_of(kWhitespace, found) + 1; length > 0)
+      if (const std::size_t length = reach.find_last_not_of(ascii::kWhitespace, found) + 1; length > 0)
         return length;
     }
     std::size_t length = size_;
@@ -70,7 +72,8 @@ class Cutter {
 void read_text(const Path& path, Cutter& cutter) {
   TextFile file(path);
   const auto add = [&](std::string_view text) {
-    if (cutter.is_empty()) text.remove_prefix(std::min(text.find_first_not_of(kWhitespace), text.size()));
+    if (cutter.is_empty())
+      text.remove_prefix(std::min(text.find_first_not_of(ascii::kWhitespace), text.size()));
     cutter.add(text);
   };
   const auto close = [&] {
@@ -96,7 +99,7 @@ void read_text(const Path& path, Cutter& cutter) {
 
 Record record_of(const Cells& header, const Cells& cells) {
   Record record = Record::object();
-  for (std::size_t i = 0; i < header.size(); ++i) record.emplace(header[i], trimmed(cells[i]));
+  for (std::size_t i = 0; i < header.size(); ++i) record.emplace(header[i], ascii::trimmed(cells[i]));
   return record;
 }
 
@@ -118,7 +121,7 @@ void read_file_passages(const Path& path, std::size_t passage_bytes, const Passa
     if (passage.turns.empty()) {
       cutter.add(passage.text);
       cutter.close();
-    } else if (!trimmed(passage.text).empty()) {
+    } else if (!ascii::trimmed(passage.text).empty()) {
       visit(std::move(passage));
     }
   };
@@ -135,7 +138,7 @@ void read_file_passages(const Path& path, std::size_t passage_bytes, const Passa
 }  // namespace
 
 Path plain_name(const Path& path) {
-  const Path name = lower_case(path.filename().string());
+  const Path name = ascii::lower_case(path.filename().string());
   return name.extension() == ".gz" ? name.stem() : name;
 }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "support/ascii.h"
 #include "support/error.h"
-#include "trainer/data/text_file.h"
 
 namespace kibble {
 namespace {
@@ -78,7 +78,7 @@ Passage passage_of(const Record& record) {
     std::string question = text_field(record, kQuestion);
     const std::string detail = text_field(record, kQuestionDetail);
     question += (question.empty() || detail.empty() ? "" : "\n\n") + detail;
-    if (trimmed(question).empty()) refuse(R"(the record has no "instruction" to answer)");
+    if (ascii::trimmed(question).empty()) refuse(R"(the record has no "instruction" to answer)");
     return chat_of(record, {{Speaker::User, question}, {Speaker::Assistant, text_field(record, kAnswer)}});
   }
   if (find_field(record, kText) == nullptr) refuse("a record needs the field {}", kWanted);

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <nlohmann/json.hpp>
 
+#include "support/ascii.h"
 #include "support/error.h"
 #include "support/users_json.h"
 #include "trainer/data/text_file.h"
@@ -62,7 +63,7 @@ void read_json(const Path& path, const RecordVisitor& visit) {
 }
 
 bool is_one_of(std::string_view name, Names names) {
-  return std::ranges::find(names, lower_case(trimmed(name))) != names.end();
+  return std::ranges::find(names, ascii::lower_case(ascii::trimmed(name))) != names.end();
 }
 
 const Record* find_field(const Record& record, Names names) {

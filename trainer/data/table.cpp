@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "support/ascii.h"
 #include "support/error.h"
 #include "trainer/data/text_file.h"
 
@@ -22,7 +23,7 @@ struct TableRow {
 
   /// Without the blank cells at its end.
   std::size_t width() const {
-    const auto is_filled = [](const std::string& cell) { return !trimmed(cell).empty(); };
+    const auto is_filled = [](const std::string& cell) { return !ascii::trimmed(cell).empty(); };
     return cells.rend() - std::find_if(cells.rbegin(), cells.rend(), is_filled);
   }
 };
@@ -60,7 +61,7 @@ class RowReader {
         is_blank = true;
       } else if (quoted || next != '\n') {
         cell += next;
-        is_blank = is_blank && kWhitespace.find(next) != std::string_view::npos;
+        is_blank = is_blank && ascii::kWhitespace.find(next) != std::string_view::npos;
       }
       if (quoted && i + 1 == line.size()) require_record_size((line += file_.next_line()).size(), row.place);
     }

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "support/ascii.h"
 #include "support/error.h"
 #include "tokenizer/characters.h"
 
@@ -23,19 +24,6 @@ void require_record_size(std::size_t bytes, const std::string& place) {
   if (bytes <= kLongestRecord) return;
   refuse("{}: the record is never closed, or is over {} MB; a text that long belongs in a .txt file", place,
          kLongestRecord / 1'000'000);
-}
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(kWhitespace), text.size()));
-  return text.substr(0, text.find_last_not_of(kWhitespace) + 1);
-}
-
-std::string lower_case(std::string_view ascii) {
-  std::string lower(ascii);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return lower;
 }
 
 TextFile::TextFile(Path path)
@@ -65,7 +53,8 @@ std::string TextFile::place() const {
 
 std::optional<char> TextFile::peek_past_whitespace() {
   for (int_type next = sgetc(); next != traits_type::eof(); next = snextc()) {
-    if (kWhitespace.find(static_cast<char>(next)) == std::string_view::npos) return static_cast<char>(next);
+    if (ascii::kWhitespace.find(static_cast<char>(next)) == std::string_view::npos)
+      return static_cast<char>(next);
   }
   return std::nullopt;
 }

@@ -13,16 +13,11 @@ struct gzFile_s;
 
 namespace kibble {
 
-inline constexpr std::string_view kWhitespace = " \t\n\r\f\v";
-
 /// Of what is held whole: a JSON record, a table's row, a task's line.
 inline constexpr std::size_t kLongestRecord = 32'000'000;
 
 /// `place` is where the record starts.
 void require_record_size(std::size_t bytes, const std::string& place);
-
-std::string_view trimmed(std::string_view text);
-std::string lower_case(std::string_view ascii);
 
 /// A UTF-8 file, gzipped or not, without its byte-order mark, and with every line end as \n. It holds a line
 /// at a time, or a piece of a long one.

@@ -8,9 +8,9 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 
+#include "support/ascii.h"
 #include "support/error.h"
 #include "support/replacing.h"
-#include "trainer/data/text_file.h"
 
 namespace kibble {
 namespace {
@@ -50,13 +50,13 @@ Strings needed_list(const Record& record, std::string_view name, std::string_vie
 /// The answer's place among the labels, or among their other spellings.
 int answer_of(const Record& record, Names names, const Strings& labels, const Strings& other_spellings = {}) {
   const Record* field = find_field(record, names);
-  const std::string answer(trimmed(field == nullptr || field->is_null() ? "" : spelling_of(*field)));
+  const std::string answer(ascii::trimmed(field == nullptr || field->is_null() ? "" : spelling_of(*field)));
   if (answer.empty() || answer == "-1") {
     refuse("the record has no \"{}\"; use a split whose answers are published, such as validation",
            *names.begin());
   }
   for (const Strings* spellings : {&labels, &other_spellings}) {
-    const auto found = std::ranges::find(*spellings, lower_case(answer), lower_case);
+    const auto found = std::ranges::find(*spellings, ascii::lower_case(answer), ascii::lower_case);
     if (found != spellings->end()) return static_cast<int>(found - spellings->begin());
   }
   refuse("the answer \"{:.20}\" is none of the choices, which go from {} to {}", answer, labels.front(),
@@ -79,7 +79,7 @@ std::string asking(std::string_view question) { return fmt::format("Question: {}
 
 /// WikiHow's articles came with tags, such as "[step]".
 std::string without_tags(std::string_view tagged) {
-  std::string text = replacing(trimmed(tagged), " [title]", ". ");
+  std::string text = replacing(ascii::trimmed(tagged), " [title]", ". ");
   for (std::size_t open = 0; (open = text.find('[', open)) != std::string::npos;) {
     const std::size_t close = text.find_first_of("]\n", open);
     if (close == std::string::npos) break;
@@ -93,7 +93,7 @@ std::string without_tags(std::string_view tagged) {
 }
 
 std::string capitalised(std::string_view text) {
-  std::string word = lower_case(text);
+  std::string word = ascii::lower_case(text);
   if (!word.empty()) word[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(word[0])));
   return word;
 }
@@ -135,7 +135,7 @@ TaskItem winogrande_item(const Record& record) {
   TaskItem item{.answer = answer_of(record, {"answer"}, numerals(1, 2))};
   for (const char* option : {"option1", "option2"}) {
     item.alternatives.push_back({sentence.substr(0, blank) + needed_text(record, {option}),
-                                 std::string(trimmed(sentence.substr(blank + 1)))});
+                                 std::string(ascii::trimmed(sentence.substr(blank + 1)))});
   }
   return item;
 }
@@ -168,9 +168,10 @@ TaskItem mmlu_item(const Record& record) {
   const Strings letters{"A", "B", "C", "D"};
   const Strings choices = needed_list(record, "choices");
   if (choices.size() != letters.size()) refuse("the record has {} choices, and not four", choices.size());
-  std::string context = fmt::format(
-      "The following are multiple choice questions (with answers) about {}.\n\n{}\n",
-      replacing(needed_text(record, {"subject"}), "_", " "), trimmed(needed_text(record, {"question"})));
+  std::string context =
+      fmt::format("The following are multiple choice questions (with answers) about {}.\n\n{}\n",
+                  replacing(needed_text(record, {"subject"}), "_", " "),
+                  ascii::trimmed(needed_text(record, {"question"})));
   for (std::size_t i = 0; i < letters.size(); ++i) context += fmt::format("{}. {}\n", letters[i], choices[i]);
   return multiple_choice(context + "Answer:", letters,
                          answer_of(record, {"answer"}, letters, numerals(0, letters.size())));
@@ -188,7 +189,7 @@ constexpr std::array kTasks{
 }  // namespace
 
 const Task& find_task(std::string_view name) {
-  std::string own = replacing(lower_case(name), "-", "_");
+  std::string own = replacing(ascii::lower_case(name), "-", "_");
   // These name a task's files, which --data chooses.
   if (is_one_of(own, {"arc_easy", "arc_challenge", "lambada_openai", "lambada_standard"}))
     own.erase(own.find('_'));

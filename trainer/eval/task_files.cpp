@@ -4,6 +4,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "support/ascii.h"
 #include "support/error.h"
 #include "trainer/data/documents.h"
 #include "trainer/data/table.h"
@@ -20,7 +21,7 @@ void read_lines(const Path& path,
   TextFile file(path);
   while (file.peek_past_whitespace()) {
     const std::string line = file.next_line();
-    visit(trimmed(line), file.place());
+    visit(ascii::trimmed(line), file.place());
   }
 }
 

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "reference/ranking.h"
-#include "trainer/data/text_file.h"
+#include "support/ascii.h"
 
 namespace kibble {
 namespace {
@@ -19,7 +19,7 @@ Prediction prediction_of(const Alternative& alternative, const Language& languag
   const std::vector<int> whole =
       language.tokenizer.encode(alternative.context + " " + alternative.continuation);
   std::vector<int> tokens =
-      language.tokenizer.encode(context.substr(0, context.find_last_not_of(kWhitespace) + 1));
+      language.tokenizer.encode(context.substr(0, context.find_last_not_of(ascii::kWhitespace) + 1));
   // A token that spans the two could leave nothing to score.
   if (tokens.size() >= whole.size()) tokens.assign(whole.begin(), whole.end() - 1);
   const std::ptrdiff_t given = std::ssize(tokens);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "reference/generate.h"
-#include "trainer/data/text_file.h"
+#include "support/ascii.h"
 
 namespace kibble {
 namespace {
@@ -43,7 +43,7 @@ std::string write_sample(const Model& model, const Corpus& corpus, std::int64_t 
 bool repeats_training_text(std::span<const std::string> samples, const Corpus& corpus) {
   bool found = false;
   const auto look_in = [&](std::string_view text) {
-    for (const std::string& sample : samples) found = found || quotes(sample, trimmed(text));
+    for (const std::string& sample : samples) found = found || quotes(sample, ascii::trimmed(text));
   };
   for (const Corpus::Source& source : corpus.sources()) {
     corpus.read_training(source, [&](const Passage& passage) {
