@@ -1,9 +1,10 @@
-# Installing, and the packages that `cpack` makes. Presets, artwork and the runner are inside the program.
+# Installing, and the packages that `cpack` makes. Presets, models, artwork and the runner are in the program.
 include(GNUInstallDirs)
 
 install(TARGETS kibble RUNTIME_DEPENDENCY_SET libraries)
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY models TYPE DOC PATTERN *.safetensors EXCLUDE PATTERN __pycache__ EXCLUDE)
 
 # An archive has no package manager behind it, so it carries every library that a system need not have.
 # macOS's libraries name each other by whole paths, which the release workflow rewrites instead.

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # From a text to a Scratch project that writes more like it. Everything goes in run-quickstart/.
+# With no text, it fine-tunes the shipped model `stories` on a few bundled ones.
 # Usage: [MINUTES=5] scripts/quickstart.sh [my.txt]
 text=${1:-}
 [[ -z $text || $text == /* ]] || text=$PWD/$text
@@ -28,7 +29,7 @@ scripts/setup.sh
 step "Building kibble"
 build kibble
 
-step "Training on $text for $minutes minutes"
+step "Training on $text for up to $minutes minutes"
 train=(build/kibble train --data "$text" -o "$run" --minutes "$minutes")
 trap 'echo "The command, in $PWD, was: $(printf "%q " "${train[@]}")" >&2; exit 130' INT
 "${train[@]}"
@@ -41,7 +42,7 @@ step "Playing the blocks in TurboWarp, against the native model"
 build/kibble verify "$project" "$model"
 
 step "A sample"
-build/kibble generate "$model" --prompt "" --max-tokens 80 | cat -s
+build/kibble generate "$model" --prompt "" --max-tokens 120 | cat -s
 
 step Done
 echo "Open $PWD/$project at https://turbowarp.org/editor (File, Load from your computer)."

@@ -12,7 +12,7 @@ add_library(kibble_core STATIC)
 kibble_sources(kibble_core compress graph model player quant reference spec support tokenizer trace)
 kibble_optimise(kibble_core 2)
 kibble_precompile(kibble_core)
-kibble_embed(kibble_core fixtures/selftest/*.json templates/* turbowarp/*)
+kibble_embed(kibble_core fixtures/selftest/*.json models/*.md models/*.safetensors templates/* turbowarp/*)
 
 target_include_directories(kibble_core PUBLIC .)
 target_link_libraries(kibble_core PUBLIC fmt::fmt libzip::zip nlohmann_json::nlohmann_json Threads::Threads)

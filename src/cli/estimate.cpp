@@ -8,6 +8,7 @@
 #include "codegen/cost/training_speed.h"
 #include "graph/layers/build_graph.h"
 #include "model/model_file.h"
+#include "model/shipped.h"
 #include "spec/explain.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -37,7 +38,7 @@ Model model_of(const std::string& source) {
   const std::string extension = lower_extension(source);
   const bool is_spec =
       extension == ".yaml" || extension == ".yml" || !std::filesystem::is_regular_file(source);
-  if (!is_spec || extension == ".safetensors") return load_model(source);
+  if (!is_spec || extension == ".safetensors" || find_shipped_model(source)) return load_model(source);
   const Spec spec = load_spec(source);
   if (const std::int64_t parameters = build_graph(spec).stored_count(); parameters > kMostParameters) {
     refuse("{}: it stores {} numbers, and estimate stops at {}; `kibble explain` gives its size", source,

@@ -78,7 +78,7 @@ void add_length_options(Command command, TrainArguments& options) {
 void add_recipe_options(Command command, TrainArguments& options) {
   command.option("--batch", options.batch, "Sequences in a step (default: by the context and the data)")
       .between(1, 65536);
-  command.option("--context", options.context, "Tokens in a sequence (default: the spec's)")
+  command.option("--context", options.context, "Tokens in a sequence (default: by the spec and the data)")
       .between(2, 65536);
   command.option("--optimizer", options.optimiser, "Of the hidden matrices (default: muon)")
       .one_of({"muon", "adamw"});
@@ -104,8 +104,10 @@ void add_train(Command kibble) {
   const Command command = kibble.subcommand("train", "Train a model on text or chats",
                                             "kibble train small --data stories.txt -o run --minutes 5");
   TrainArguments& options = command.runs(run_train);
-  command.option("SPEC", options.spec,
-                 "A YAML file or a preset's name (default: a size that suits the data)");
+  command.option(
+      "SPEC", options.spec,
+      "A YAML file or a preset's name (default: fine-tune a shipped model on a small English text, or "
+      "else a size that suits the data)");
   command.option("--data", options.data, "Files or folders: text, JSON Lines, JSON or CSV, gzipped or not")
       .required();
   command.option("--mix", options.mix, "Each source's share of the training (default: its size)")
@@ -115,7 +117,7 @@ void add_train(Command kibble) {
       .option("-o,--output", options.output,
               "The folder for model.safetensors, the checkpoint, the log and report.html")
       .required();
-  command.option("--from", options.from, "A model to fine-tune");
+  command.option("--from", options.from, "A model file or a shipped model to fine-tune");
   const Argument resume =
       command.flag("--resume", options.resume, "Go on from the folder's checkpoint, if it has one");
   command.flag("--overwrite", options.overwrite, "Replace the run in the folder").excludes(resume);

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "graph/layers/build_graph.h"
+#include "model/shipped.h"
 #include "quant/bit_packing.h"
 #include "quant/lanes.h"
 #include "support/error.h"
@@ -108,16 +109,16 @@ void save_model(const Model& model, const Path& path) {
   write_file(path, file.serialise());
 }
 
-Model load_model(const Path& path) {
-  const std::string bytes = read_file(path);
-  return in_file(path.string(), [&] { return parse_model(bytes); });
+Model load_model(const Path& file_or_name) {
+  const std::string bytes = read_model_source(file_or_name);
+  return in_file(file_or_name.string(), [&] { return parse_model(bytes); });
 }
 
 Model parse_model(std::string_view bytes) {
   try {
     return read_model(Safetensors::parse(bytes));
   } catch (const json::exception& error) {
-    refuse("its metadata is damaged: {}", error.what());
+    refuse("its metadata is damaged: {}", cause_of(error));
   }
 }
 

@@ -11,8 +11,8 @@ namespace kibble {
 /// The same model always gives the same bytes. docs/formats.md describes them.
 void save_model(const Model& model, const Path& path);
 
-/// Refuses a file that is damaged, foreign or of a newer format, with the cause.
-Model load_model(const Path& path);
+/// From a file, or by a shipped model's name. Refuses one that is damaged, foreign or of a newer format.
+Model load_model(const Path& file_or_name);
 
 /// Likewise; the caller adds the file's name to a refusal.
 Model parse_model(std::string_view bytes);

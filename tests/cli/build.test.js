@@ -105,7 +105,7 @@ test("goboscript source is replaced only where it is as it was written", () => {
 test("a mistake is named, and the old output stays", () => {
   const output = temporary("old.sb3", "old");
   const cut = temporary("cut.safetensors", fs.readFileSync(tiny).subarray(0, -9));
-  assertRefuses(["build", "absent", "-o", output], /absent: cannot read it/);
+  assertRefuses(["build", "absent", "-o", output], /absent: it is neither a model file nor a shipped model/);
   assertRefuses(["build", temporary("empty", ""), "-o", output], /empty: the file is empty/);
   assertRefuses(["build", cut, "-o", output], /cut.safetensors: it is cut short/);
   assertRefuses(["build", tiny, "-o", output, "--context", 97], /takes from 2 to 96 tokens/);

@@ -22,6 +22,8 @@ test("cmake --install gives a program that needs no checkout", needsVm("scratch"
   const [command, ...words] = [...(canHide ? WITHOUT_CHECKOUT : []), temporary("my prefix/bin/kibble")];
   const installed = (...args) => execute(command, [...words, ...args]);
   assert.equal(installed("presets"), kibble("presets"));
+  const story = ["generate", "stories", "--max-tokens", "5"];
+  assert.equal(installed(...story), kibble(...story));
   fs.copyFileSync(fixture("texts/stories.txt"), temporary("text.txt"));
   installed("train", "atlas", "--data", "text.txt", "--steps", "1", "-o", ".");
   installed("trace", "model.safetensors", "--prompt", "a", "-o", "atlas.html");

@@ -162,7 +162,7 @@ test("bad input is refused before anything is written", () => {
 });
 
 test("a small text gets a small model, which stops at its best", () => {
-  const small = temporary("small.txt", sentences(40));
+  const small = temporary("small.txt", sentences(40).replace(/[aeiou]/g, "ü")); // so that it is no English
   const flags = ["--tokens", 1e6, "--batch", 2, "--context", 32, "--json"];
   const { stdout, stderr } = run(["train", "--data", small, "-o", temporary("small"), ...flags]);
   assert.match(stderr, /No SPEC.*under 100 KB/);

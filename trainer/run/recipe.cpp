@@ -5,8 +5,10 @@
 #include <numbers>
 
 #include "graph/layers/build_graph.h"
+#include "model/shipped.h"
 #include "support/arithmetic.h"
 #include "support/error.h"
+#include "support/users_json.h"
 #include "support/whole_number.h"
 #include "trainer/hash.h"
 #include "trainer/run/checkpoint.h"
@@ -16,7 +18,7 @@ namespace kibble {
 namespace {
 
 constexpr double kDefaultMinutes = 10;
-
+constexpr int kShortContext = 128;
 constexpr int kFewestDefaultSequences = 8;
 constexpr std::int64_t kMostStepTokens = 1 << 24;
 constexpr double kWarmUpSteps = 30;
@@ -29,6 +31,13 @@ double default_rate(const Spec& spec, Optimiser optimiser, bool fine_tuning) {
   const double fresh = (optimiser == Optimiser::Muon ? 0.008 : 0.004) * std::sqrt(128.0 / spec.width);
   if (!fine_tuning) return fresh;
   return fresh / (spec.tokenizer.type == TokenizerContract::Type::HuggingFace ? 40 : 4);
+}
+
+/// A model that knows its whole context already gets more steps out of a scarce text in short sequences. A
+/// chat's answer must be seen with its question.
+int default_context(const Spec& spec, const Corpus& corpus, bool fine_tuning) {
+  const bool shortened = fine_tuning && corpus.bytes() < kScarceTextBytes && !corpus.has_chats();
+  return shortened ? std::min(spec.context, kShortContext) : spec.context;
 }
 
 /// As much text as the reference scores in a few seconds.
@@ -148,18 +157,19 @@ Update Recipe::update(std::int64_t step, double elapsed) const {
           static_cast<float>(weight_decay), static_cast<float>(clip)};
 }
 
-Recipe settle_recipe(const TrainOptions& options, const Spec& spec, const Decoding& decoding,
-                     const Corpus& corpus, const std::string& stored) try {
+Recipe settle_recipe(const TrainOptions& options, const Spec& spec, const Model* base, const Corpus& corpus,
+                     const std::string& stored) try {
   Settings record(stored, options.output);
   record.match("other --data or --valid", corpus.fingerprint());
   record.match_spec(options.spec ? to_yaml(load_spec(*options.spec)) : "");
   record.match("another --from",
-               options.from ? std::optional(hash_of(read_file(*options.from))) : std::nullopt);
+               options.from ? std::optional(hash_of(read_model_source(*options.from))) : std::nullopt);
 
   const bool scarce = corpus.bytes() < kScarceTextBytes;
   const int step_tokens = scarce ? 1024 : 4096;
   Recipe recipe;
-  recipe.context = record.settle("--context", options.context, spec.context);
+  recipe.context =
+      record.settle("--context", options.context, default_context(spec, corpus, base != nullptr));
   record.require(recipe.context >= 1 && recipe.context <= spec.context, "--context");
   recipe.batch = record.settle("--batch", options.batch,
                                std::max(step_tokens / recipe.context, kFewestDefaultSequences));
@@ -172,20 +182,20 @@ Recipe settle_recipe(const TrainOptions& options, const Spec& spec, const Decodi
   const bool muon = record.settle<std::string>("--optimizer", options.optimiser, "muon") == "muon";
   recipe.optimiser = muon ? Optimiser::Muon : Optimiser::AdamW;
   recipe.cosine = record.settle<std::string>("--schedule", options.schedule, "stable") == "cosine";
-  recipe.rate = record.settle("--learning-rate", options.rate,
-                              default_rate(spec, recipe.optimiser, options.from.has_value()));
+  recipe.rate =
+      record.settle("--learning-rate", options.rate, default_rate(spec, recipe.optimiser, base != nullptr));
   recipe.router_rate = record.settle("--router-learning-rate", options.router_rate, recipe.rate / 4);
   recipe.weight_decay = record.settle("--weight-decay", options.weight_decay, scarce ? 1.0 : 0.1);
   recipe.clip = record.settle("--clip", options.clip, 1.0);
   recipe.dropout = record.settle("--dropout", options.dropout, spec.hints.dropout);
   recipe.validation_bytes = record.settle("validation bytes", {}, validation_bytes_for(build_graph(spec)));
-  recipe.decoding = settle_decoding(decoding, options, record);
+  recipe.decoding = settle_decoding(base ? base->decoding : Decoding{}, options, record);
   settle_length(recipe, options, record);
   require_sound(recipe, corpus, record);
   recipe.record = record.text();
   return recipe;
 } catch (const nlohmann::json::exception& error) {
-  refuse("{}: its checkpoint is damaged: {}", options.output, error.what());
+  refuse("{}: its checkpoint is damaged: {}", options.output, cause_of(error));
 }
 
 }  // namespace kibble

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "model/decoding.h"
+#include "model/model.h"
 #include "spec/spec.h"
 #include "trainer/data/corpus.h"
 #include "trainer/optimiser.h"
@@ -44,7 +44,8 @@ struct Recipe {
 
 /// Takes each setting from the options, or else from the `stored` record of the run being resumed (empty for
 /// a new one), or else chooses it. Refuses what contradicts the record; only the run's length may change.
-Recipe settle_recipe(const TrainOptions& options, const Spec& spec, const Decoding& decoding,
-                     const Corpus& corpus, const std::string& stored);
+/// `base` is what a new run fine-tunes, if anything.
+Recipe settle_recipe(const TrainOptions& options, const Spec& spec, const Model* base, const Corpus& corpus,
+                     const std::string& stored);
 
 }  // namespace kibble

@@ -26,7 +26,7 @@ Sizing size_for(std::int64_t text_bytes) {
     return {shrunk(small, 64, 2, 512, 128, 0.2),
             "a larger model would only learn a text under 100 KB by heart"};
   }
-  if (text_bytes < 1'000'000) {
+  if (text_bytes < kSmallTextBytes) {
     return {shrunk(small, 96, 3, 1024, 256, 0.1), "a text under 1 MB cannot fill a larger model"};
   }
   if (text_bytes < 4'000'000) small.hints.dropout = 0.1;

@@ -10,6 +10,9 @@ namespace kibble {
 /// Less text than this is soon learnt by heart.
 inline constexpr std::int64_t kScarceTextBytes = 100'000;
 
+/// Less than this cannot teach a model a language.
+inline constexpr std::int64_t kSmallTextBytes = 1'000'000;
+
 struct Sizing {
   Spec spec;
   std::string_view reason;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/model_file.h"
+#include "model/shipped.h"
 #include "model/spec_language.h"
 #include "spec/review.h"
 #include "support/error.h"
@@ -29,34 +30,63 @@ void fit_to_data(Language& language, const Corpus& corpus) {
   }
 }
 
-}  // namespace
-
-Start::Start(const TrainOptions& options, const RunFolder& folder) : options_(options) {
-  if (options.resume && std::filesystem::exists(folder.checkpoint())) {
-    resumed_.emplace(folder.checkpoint());
-  } else if (options.from) {
-    base_ = load_model(*options.from);
+void refuse_misused_names(const TrainOptions& options, const RunFolder& folder) {
+  const auto is_shipped = [](const std::optional<std::string>& name) {
+    return name && find_shipped_model(*name) && !std::filesystem::is_regular_file(*name);
+  };
+  if (is_shipped(options.spec)) {
+    refuse("{0} is a trained model, and no spec; to fine-tune it, write --from {0}",
+           options.spec.value_or(""));
+  }
+  const Path shadowing = absolute(Path(options.from.value_or("")) / folder.model().filename());
+  if (is_shipped(options.from) && weakly_canonical(shadowing) == weakly_canonical(absolute(folder.model()))) {
+    refuse("-o {}: the run would hide the shipped model that it starts from; name another folder",
+           options.output);
   }
 }
 
-Spec Start::spec(const Corpus& corpus, Console& console) const {
+void compare_with_base(const std::string& spec, const BaseModel& base, Console& console) {
+  if (load_spec(spec).layers != base.model.spec.layers) {
+    refuse("{}: its architecture is not that of {}; leave SPEC out, as --from brings its own", base.name,
+           spec);
+  }
+  console.say("warning: {} is only compared with {}, which brings its own spec and tokenizer.", spec,
+              base.name);
+}
+
+}  // namespace
+
+Start::Start(const TrainOptions& options, const RunFolder& folder) : options_(options) {
+  refuse_misused_names(options, folder);
+  if (options.resume && std::filesystem::exists(folder.checkpoint())) {
+    resumed_.emplace(folder.checkpoint());
+  } else if (options.from) {
+    base_ = {*options.from, load_model(*options.from)};
+  }
+}
+
+Spec Start::choose_spec(const Corpus& corpus, Console& console) {
   if (resumed_) return resumed_->checkpoint().spec;
   if (base_) {
-    if (options_.spec && load_spec(*options_.spec).layers != base_->spec.layers) {
-      refuse("{}: its architecture is not that of {}; leave SPEC out, as --from brings its own",
-             *options_.from, *options_.spec);
-    }
-    if (options_.spec)
-      console.say("warning: {} is only compared with {}, which brings its own spec and tokenizer.",
-                  *options_.spec, *options_.from);
-    return base_->spec;
+    if (options_.spec) compare_with_base(*options_.spec, *base_, console);
+    return base_->model.spec;
   }
-  if (options_.spec)
+  if (options_.spec) {
     return spec::load_with_warnings(*options_.spec,
                                     [&](const std::string& line) { console.say("{}", line); });
+  }
+  base_ = shipped_base_for(corpus);
+  if (base_) {
+    console.say(
+        "No SPEC was given, so this fine-tunes the shipped model `{}`: an English text under 1 MB is too "
+        "small "
+        "to teach the language. Name a SPEC, such as `small`, to train afresh.",
+        base_->name);
+    return base_->model.spec;
+  }
   const Sizing sizing = size_for(corpus.bytes());
-  console.say("No SPEC was given, so the model has {} layers of width {}: {}.", sizing.spec.layers.size(),
-              sizing.spec.width, sizing.reason);
+  console.say("No SPEC was given, so this trains {} layers of width {} afresh: {}.",
+              sizing.spec.layers.size(), sizing.spec.width, sizing.reason);
   return sizing.spec;
 }
 
@@ -64,7 +94,7 @@ Checkpoint Start::checkpoint(Spec spec, const Recipe& recipe, const Corpus& corp
   if (resumed_) return resumed_->checkpoint();
   Checkpoint first{.recipe = recipe.record};
   if (base_) {
-    first.language = base_->language;
+    first.language = base_->model.language;
   } else {
     first.language = language_for(spec, corpus.training_sample(kTokenizerSampleBytes));
   }
@@ -91,10 +121,10 @@ void Start::load_weights(const Graph& graph, const Recipe& recipe, Backend& back
     std::int64_t inexact_rows = 0;
     // A table of positions grows with the context, and keeps its new rows.
     for (std::size_t i = 0; i < weights.size(); ++i)
-      std::ranges::copy(master_weights(base_->tensors[i], inexact_rows), weights[i].begin());
+      std::ranges::copy(master_weights(base_->model.tensors[i], inexact_rows), weights[i].begin());
     if (inexact_rows > 0)
       console.say("{} rows of {} were quantised in another way, and are rounded afresh.", inexact_rows,
-                  *options_.from);
+                  base_->name);
   }
   for (std::size_t i = 0; i < weights.size(); ++i)
     backend.write(Slot::Master, static_cast<ParameterId>(i), weights[i]);

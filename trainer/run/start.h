@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "model/model.h"
 #include "trainer/data/corpus.h"
+#include "trainer/run/base_model.h"
 #include "trainer/run/checkpoint.h"
 #include "trainer/run/console.h"
 #include "trainer/run/recipe.h"
@@ -16,11 +16,12 @@ class Start {
  public:
   Start(const TrainOptions& options, const RunFolder& folder);
 
-  /// The spec as it is asked for, or one that suits the data. A tokenizer may yet fall short of its
-  /// vocabulary.
-  Spec spec(const Corpus& corpus, Console& console) const;
+  /// The spec as it is asked for, or else that of a shipped model or a size that suits the data. A tokenizer
+  /// may yet fall short of its vocabulary.
+  Spec choose_spec(const Corpus& corpus, Console& console);
 
-  Decoding decoding() const { return base_ ? base_->decoding : Decoding{}; }
+  /// What a new run fine-tunes; null if it starts afresh or is resumed.
+  const Model* base() const { return base_ ? &base_->model : nullptr; }
 
   /// Of the run being resumed; empty for a new one.
   std::string recipe_record() const { return resumed_ ? resumed_->checkpoint().recipe : ""; }
@@ -33,7 +34,7 @@ class Start {
  private:
   const TrainOptions& options_;
   std::optional<CheckpointFile> resumed_;
-  std::optional<Model> base_;
+  std::optional<BaseModel> base_;
 };
 
 }  // namespace kibble

@@ -74,9 +74,9 @@ TrainReport train(const TrainOptions& options, std::ostream& progress,
   RunFolder folder(options);
   std::optional<Start> start(std::in_place, options, folder);
   Corpus corpus = read_corpus(options, console);
-  const Spec asked = start->spec(corpus, console);
+  const Spec asked = start->choose_spec(corpus, console);
   if (options.valid) corpus.validate_on(*options.valid);
-  const Recipe recipe = settle_recipe(options, asked, start->decoding(), corpus, start->recipe_record());
+  const Recipe recipe = settle_recipe(options, asked, start->base(), corpus, start->recipe_record());
   if (!options.valid) corpus.hold_out(recipe.validation_bytes);
   describe_validation(corpus, options, console);
   Checkpoint checkpoint = start->checkpoint(asked, recipe, corpus, console);

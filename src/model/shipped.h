@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/files.h"
+
+namespace kibble {
+
+/// A model of the folder models/, which is compiled into the program.
+struct ShippedModel {
+  std::string_view name;
+  std::string_view summary;  // the first paragraph of its card
+  std::string_view bytes;
+};
+
+const std::vector<ShippedModel>& shipped_models();
+
+/// Null if there is none of that name.
+const ShippedModel* find_shipped_model(std::string_view name);
+
+/// The bytes of a model file or, if no file has that name, of a shipped model.
+std::string read_model_source(const Path& file_or_name);
+
+}  // namespace kibble
