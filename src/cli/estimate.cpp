@@ -9,16 +9,15 @@
 #include "graph/layers/build_graph.h"
 #include "model/model_file.h"
 #include "model/shipped.h"
-#include "spec/explain.h"
 #include "support/error.h"
 #include "support/parallel.h"
+#include "support/wording.h"
 
 namespace kibble::cli {
 namespace {
 
 using codegen::Estimate;
 using codegen::PlayerEstimate;
-using spec::with_commas;
 
 /// The usual amount to train on: 20 tokens for each parameter that a token meets.
 constexpr double kTokensPerParameter = 20;

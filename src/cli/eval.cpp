@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "model/model_file.h"
 #include "support/error.h"
+#include "support/wording.h"
 #include "trainer/data/documents.h"
 #include "trainer/eval/shared_only.h"
 #include "trainer/eval/task_files.h"

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/spec_review.h"
+#include "support/wording.h"
 
 namespace kibble::cli {
 namespace {
@@ -26,8 +27,7 @@ Json shares_json(const std::vector<spec::Share>& shares) {
 void print_table(std::string_view heading, const std::vector<spec::Share>& shares) {
   fmt::print("\n{:<15}{:>16}{:>16}\n", heading, "Parameters", "Bytes");
   for (const auto& [name, description, parameters, bytes] : shares) {
-    fmt::print("{:<15} {:>15} {:>15}  {}\n", name, spec::with_commas(parameters), spec::with_commas(bytes),
-               description);
+    fmt::print("{:<15} {:>15} {:>15}  {}\n", name, with_commas(parameters), with_commas(bytes), description);
   }
 }
 
@@ -43,8 +43,7 @@ void run_explain(const ExplainOptions& options) {
     return print_json(object);
   }
   print_remarks(review);
-  fmt::print("{}, {} bytes of weights\n", headline(review),
-             spec::with_commas(spec::weight_bytes(review.outline)));
+  fmt::print("{}, {} bytes of weights\n", headline(review), with_commas(spec::weight_bytes(review.outline)));
   fmt::print("Context {}; {} heads of width {}, {} for keys and values\n", spec.context, spec.heads,
              spec.head_width(), spec.kv_heads);
   print_table("Part", parts);

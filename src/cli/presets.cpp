@@ -6,9 +6,9 @@
 #include "graph/layers/build_graph.h"
 #include "model/model_file.h"
 #include "model/shipped.h"
-#include "spec/explain.h"
 #include "spec/source.h"
 #include "support/error.h"
+#include "support/wording.h"
 
 namespace kibble::cli {
 namespace {
@@ -36,7 +36,7 @@ void print_entries(std::string_view heading, const Json& entries) {
   fmt::print("{}\n", heading);
   for (const Json& entry : entries) {
     fmt::print("  {:<14}{:>12} parameters  {}\n", entry["name"].get<std::string>(),
-               spec::with_commas(entry["parameters"]), entry["summary"].get<std::string>());
+               with_commas(entry["parameters"]), entry["summary"].get<std::string>());
   }
 }
 

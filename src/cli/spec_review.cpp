@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "spec/explain.h"
-#include "trainer/run/console.h"
+#include "support/wording.h"
 
 namespace kibble::cli {
 namespace {
@@ -51,10 +51,9 @@ void print_remarks(const spec::Review& review) {
 }
 
 std::string headline(const spec::Review& review) {
-  return fmt::format("{}: {}, {} parameters ({} active)", review.spec.name,
-                     counted(std::ssize(review.spec.layers), "layer"),
-                     spec::with_commas(review.outline.parameter_count),
-                     spec::with_commas(review.outline.active_parameter_count));
+  return fmt::format(
+      "{}: {}, {} parameters ({} active)", review.spec.name, counted(std::ssize(review.spec.layers), "layer"),
+      with_commas(review.outline.parameter_count), with_commas(review.outline.active_parameter_count));
 }
 
 }  // namespace kibble::cli

@@ -6,7 +6,7 @@
 #include "cli/command.h"
 #include "codegen/cost/file_parts.h"
 #include "support/platform.h"
-#include "trainer/run/console.h"
+#include "support/wording.h"
 
 namespace kibble::cli {
 namespace {

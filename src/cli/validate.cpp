@@ -4,7 +4,7 @@
 
 #include "cli/spec_review.h"
 #include "spec/explain.h"
-#include "trainer/run/console.h"
+#include "support/wording.h"
 
 namespace kibble::cli {
 namespace {
@@ -20,12 +20,12 @@ void print_report(const spec::Review& review) {
   const std::int64_t errors = std::ssize(review.diagnostics.errors());
   row("Schema:", errors == 0 ? "OK" : "failed");
   if (errors == 0) {
-    row("Parameters:", spec::with_commas(review.outline.parameter_count));
-    row("Active a token:", spec::with_commas(review.outline.active_parameter_count));
+    row("Parameters:", with_commas(review.outline.parameter_count));
+    row("Active a token:", with_commas(review.outline.active_parameter_count));
     if (review.target_parameters)
-      row("Target:", spec::with_commas(static_cast<std::int64_t>(*review.target_parameters)));
+      row("Target:", with_commas(static_cast<std::int64_t>(*review.target_parameters)));
     row("Layers:", review.spec.layers.size());
-    row("Bytes of weights:", spec::with_commas(spec::weight_bytes(review.outline)));
+    row("Bytes of weights:", with_commas(spec::weight_bytes(review.outline)));
   }
   const std::vector<std::string> warnings = remarks(review);
   for (const std::string& warning : warnings) row("Warning:", warning);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "support/error.h"
+#include "support/wording.h"
 
 namespace kibble::spec {
 namespace {
@@ -37,11 +38,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 std::string excerpt(std::string_view text) {
   std::size_t end = std::min(text.size(), kMaxQuoted);
   while (end > 0 && end < text.size() && (text[end] & 0xC0) == 0x80) --end;  // not inside a character
-  std::string shown(text.substr(0, end));
-  for (char& c : shown) {
-    if (std::iscntrl(static_cast<unsigned char>(c)) != 0) c = ' ';
-  }
-  return end < text.size() ? shown + "..." : shown;
+  return on_one_line(text.substr(0, end)) + (end < text.size() ? "..." : "");
 }
 
 }  // namespace

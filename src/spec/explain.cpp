@@ -108,9 +108,4 @@ std::int64_t weight_bytes(const Outline& outline) {
   return all.bytes;
 }
 
-std::string with_commas(std::int64_t count) {
-  return count < 1000 ? std::to_string(count)
-                      : fmt::format("{},{:03}", with_commas(count / 1000), count % 1000);
-}
-
 }  // namespace kibble::spec

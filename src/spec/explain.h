@@ -24,7 +24,4 @@ std::vector<Share> shares_by_role(const Outline& outline);
 
 std::int64_t weight_bytes(const Outline& outline);
 
-/// 1234567 as "1,234,567".
-std::string with_commas(std::int64_t count);
-
 }  // namespace kibble::spec

@@ -1,13 +1,13 @@
 #include "spec/review.h"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 
-#include "spec/explain.h"
 #include "spec/reading.h"
+#include "support/ascii.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/wording.h"
 
 namespace kibble::spec {
 namespace {
@@ -62,8 +62,7 @@ void check_target(Reading& reading, std::int64_t parameters) {
 
 void check_family(Reading& reading) {
   using enum Mixer::Type;
-  std::string hint = reading.intent.family_hint;
-  for (char& letter : hint) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string hint = ascii::lower_case(reading.intent.family_hint);
   const std::vector<std::pair<std::string_view, Mixer::Type>> families{
       {"llama", Attention}, {"gpt", Attention}, {"mistral", Attention}, {"jamba", Attention},
       {"jamba", Mamba},     {"mamba", Mamba},   {"retnet", Retnet},     {"hyena", Hyena}};

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "support/platform.h"
+#include "support/wording.h"
 
 namespace kibble {
 
@@ -34,28 +35,6 @@ void Console::show_progress(double done, double seconds_left, std::string_view d
 
 void Console::erase_bar() {
   if (bar_columns_ > 0) stream_ << '\r' + std::string(std::exchange(bar_columns_, 0), ' ') + '\r';
-}
-
-std::string clock_time(double seconds) {
-  const long long whole = std::llround(seconds);
-  if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
-  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
-}
-
-std::string rounded_count(double count) {
-  if (count < 1e3) return fmt::format("{:.0f}", count);
-  if (count < 1e6) return fmt::format("{:.1f}K", count / 1e3);
-  return count < 1e9 ? fmt::format("{:.1f}M", count / 1e6) : fmt::format("{:.1f}G", count / 1e9);
-}
-
-std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string on_one_line(std::string_view text) {
-  std::string line(text);
-  std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
-  return line;
 }
 
 }  // namespace kibble

@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 
 #include <chrono>
-#include <cstdint>
 #include <ostream>
-#include <string>
 #include <string_view>
 
 namespace kibble {
@@ -34,17 +32,5 @@ class Console {
   std::size_t bar_columns_ = 0;
   std::chrono::steady_clock::time_point drawn_;
 };
-
-/// Such as "2:05" or "1:02:05".
-std::string clock_time(double seconds);
-
-/// Such as "950", "20.1K" or "7.6M".
-std::string rounded_count(double count);
-
-/// Such as "1 step" or "2 steps".
-std::string counted(std::int64_t count, std::string_view noun);
-
-/// With a space for each control character, which a terminal might obey.
-std::string on_one_line(std::string_view text);
 
 }  // namespace kibble

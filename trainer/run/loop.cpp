@@ -7,6 +7,7 @@
 #include "model/model_file.h"
 #include "support/error.h"
 #include "support/platform.h"
+#include "support/wording.h"
 #include "trainer/run/curves.h"
 #include "trainer/run/samples.h"
 #include "trainer/run/validation.h"

@@ -4,6 +4,7 @@
 #include "model/model_file.h"
 #include "support/error.h"
 #include "support/platform.h"
+#include "support/wording.h"
 #include "trainer/devices.h"
 #include "trainer/run/loop.h"
 #include "trainer/run/samples.h"

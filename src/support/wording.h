@@ -1,0 +1,26 @@
+#pragma once
+
+// Numbers and texts as messages show them.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace kibble {
+
+/// Such as "1,234,567".
+std::string with_commas(std::int64_t count);
+
+/// Such as "2:05" or "1:02:05".
+std::string clock_time(double seconds);
+
+/// Such as "950", "20.1K" or "7.6M".
+std::string rounded_count(double count);
+
+/// Such as "1 step" or "2 steps".
+std::string counted(std::int64_t count, std::string_view noun);
+
+/// With a space for each control character, which a terminal might obey.
+std::string on_one_line(std::string_view text);
+
+}  // namespace kibble
