@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <system_error>
 
-#include "player/process.h"
 #include "support/error.h"
+#include "support/process.h"
 #include "support/resources.h"
 
 namespace kibble::player {

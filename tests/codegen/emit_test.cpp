@@ -9,7 +9,7 @@
 #include "codegen/ir/interpreter.h"
 #include "codegen/screen/screen.h"
 #include "player/player.h"
-#include "player/process.h"
+#include "support/process.h"
 #include "tests/codegen/random_blocks.h"
 #include "tests/support/helpers.h"
 

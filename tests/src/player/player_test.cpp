@@ -1,17 +1,11 @@
 #include "player/player.h"
 
 #include <cmath>
-#include <system_error>
 
-#include "player/process.h"
 #include "tests/support/helpers.h"
 
 namespace kibble::player {
 namespace {
-
-TEST(Process, SaysWhenAProgramIsMissing) {
-  EXPECT_THROW(Process({"no-such-program-anywhere"}), std::system_error);
-}
 
 TEST(Player, CarriesValuesExactlyAndTextAsText) {
   SKIP_WITHOUT_PLAYER();

@@ -1,4 +1,4 @@
-#include "player/process.h"
+#include "support/process.h"
 
 #include <fcntl.h>
 
