@@ -74,7 +74,7 @@ Workload count_work(const ir::Project& project) {
   }
 
   interpreter.call("read settings");
-  const double last = interpreter.number("context_size") - 1;
+  const double last = interpreter.number(engine_state::kContextSize) - 1;
   workload.early_token_by_part = count_token(interpreter, engine, std::min(kEarlyPosition, last));
   for (const auto& [part, work] : workload.early_token_by_part) workload.early_token += work;
   for (const auto& [part, work] : count_token(interpreter, engine, last)) workload.late_token += work;

@@ -14,11 +14,11 @@ ConversationBlocks add_conversation(const Machine& machine, const Interface& int
   const TextBlocks text = add_text_blocks(engine, language, interface.reply);
   const ir::NumberList& tokens = interface.tokens;
   const auto read = engine.number("tokens read");
-  const auto choices = engine.number(kChoices);
+  const auto choices = engine.number(engine_state::kChoices);
   const auto ended = engine.number("reply ended");
   const auto unfinished = engine.number("reply unfinished");
-  const auto ignore_end = engine.number("ignore_end");  // a benchmark sets it, to get replies of one length
-  const auto context_size = engine.number("context_size", context);
+  const auto ignore_end = engine.number(engine_state::kIgnoreEnd);
+  const auto context_size = engine.number(engine_state::kContextSize, context);
 
   const ir::NumberVariable& opening = text.opening;
 

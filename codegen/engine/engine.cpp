@@ -103,7 +103,8 @@ struct Scripts {
     take_over();
     interface.reply.set("");
     ir::if_then(conversation.prompt_too_long, [&] {
-      interface.status.set(fmt::format("error: the prompt is longer than {} letters", kLongestPrompt));
+      interface.status.set(
+          fmt::format("{}the prompt is longer than {} letters", kErrorStatus, kLongestPrompt));
       ir::stop_script();
     });
     replying.set(1);
@@ -164,7 +165,7 @@ void add_engine(ir::SpriteBuilder engine, const Interface& interface, const Mode
   const Layout& lists = layout.lists;
   const Machine machine{engine, lists.integers(), lists.floats()};
   const int tokens = model.language.tokenizer.size();
-  engine.number("active_parameters", static_cast<double>(model.graph.active_parameter_count()));
+  engine.number(engine_state::kActiveParameters, static_cast<double>(model.graph.active_parameter_count()));
 
   const ForwardPass forward = lower(model, layout, machine);
   const SamplerBlocks sampler = add_sampler(machine, interface, model.decoding, forward.logits, tokens);

@@ -81,7 +81,7 @@ Loader add_loader(ir::SpriteBuilder engine, const Image& image, Storage storage,
   const Decoders decoders(engine, reader);
   const auto pieces = static_cast<double>(image.pieces().size());
   const auto unpacked = engine.number("pieces unpacked");
-  const auto progress = engine.number(kLoadProgress);
+  const auto progress = engine.number(engine_state::kLoadProgress);
 
   const auto unload =
       engine.define("unload", "Empties the unpacked lists, so that the project saves small.", [&] {

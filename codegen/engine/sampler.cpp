@@ -20,7 +20,7 @@ struct Sampling {
   ir::NumberVariable state = engine.number("random state");
   ir::NumberVariable chosen = engine.number("chosen token");
   ir::NumberVariable rank = engine.number("rank");
-  ir::NumberList logits = engine.numbers("logits");
+  ir::NumberList logits = engine.numbers(engine_state::kLogits);
   ir::NumberList best_tokens = engine.numbers("best tokens");
   ir::NumberList best_scores = engine.numbers("best scores");
   ir::NumberList running = engine.numbers("running weights");

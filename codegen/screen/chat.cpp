@@ -180,7 +180,7 @@ class Chat {
 }  // namespace
 
 Sprite chat(const Engine& engine, const Words& words, bool holds_turns) {
-  Sprite sprite{.name = "chat", .visible = false};
+  Sprite sprite{.name = kScreenSprite, .visible = false};
   Chat(sprite, engine, words).add_scripts(words, holds_turns);
   return sprite;
 }

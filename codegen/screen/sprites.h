@@ -18,8 +18,8 @@ constexpr const char* kScrollDownMessage = "screen: scroll down";
 
 /// All that the screen knows of the engine.
 struct Engine : Interface {
-  ir::Number progress = ir::variable_of(kLoadProgress, kEngineSprite);
-  ir::Number token_count = ir::variable_of(kChoices, kEngineSprite);
+  ir::Number progress = ir::variable_of(engine_state::kLoadProgress, kEngineSprite);
+  ir::Number token_count = ir::variable_of(engine_state::kChoices, kEngineSprite);
 };
 
 /// Asks, passes the answer to the engine, and draws the transcript.

@@ -30,7 +30,7 @@ struct Judge {
   ir::SpriteBuilder sprite;
   const std::vector<Check>& checks;
 
-  ir::TextVariable result = stage.text(kSelfTestResult);
+  ir::TextVariable result = stage.text(global::kSelfTestResult);
   ir::TextList verdicts = stage.texts(kVerdicts);
   ir::TextVariable verdict = sprite.text("verdict");
   ir::TextVariable outcome = sprite.text("outcome");

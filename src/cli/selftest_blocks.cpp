@@ -4,9 +4,9 @@
 
 #include "cli/command.h"
 #include "codegen/emit/sb3.h"
-#include "codegen/engine/interface.h"
 #include "codegen/selftest/selftest.h"
 #include "player/player.h"
+#include "player/project_names.h"
 #include "support/error.h"
 
 namespace kibble::cli {
@@ -17,7 +17,7 @@ using codegen::selftest::kPass;
 std::vector<std::string> play(const Path& project, player::Vm vm, std::size_t checks) {
   player::Player player({.vm = vm});
   player.load(project);
-  player.broadcast_and_wait(codegen::message::kSelfTest);
+  player.broadcast_and_wait(message::kSelfTest);
   std::vector<std::string> verdicts = player.call({"list", codegen::selftest::kVerdicts});
   verdicts.resize(checks, "fail: it did not run");
   return verdicts;

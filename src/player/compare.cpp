@@ -9,6 +9,8 @@
 namespace kibble::player {
 namespace {
 
+constexpr double kLogitTolerance = 1e-6;
+
 /// Steps count the reply's choices from 0; those of the prompt are negative.
 struct Parting {
   std::ptrdiff_t step;
@@ -29,7 +31,7 @@ std::optional<Parting> part_in_logits(const ExpectedReply& expected, const Playe
     for (std::size_t id = 0; id < wanted.size(); ++id) {
       const double logit = id < found.size() ? found[id] : std::nan("");
       const double error = logit == wanted[id] ? 0 : std::abs(logit - wanted[id]);
-      if (!(error <= logit_tolerance)) {
+      if (!(error <= kLogitTolerance)) {
         return Parting{
             step,
             fmt::format(

@@ -7,8 +7,6 @@
 
 namespace kibble::player {
 
-constexpr double logit_tolerance = 1e-6;
-
 /// What the reference did for one request.
 struct ExpectedReply {
   Reply reply;

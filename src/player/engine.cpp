@@ -1,13 +1,11 @@
 #include "player/engine.h"
 
 #include "player/project_file.h"
+#include "player/project_names.h"
 #include "support/error.h"
 
 namespace kibble::player {
 namespace {
-
-constexpr const char* sprite = "kibble";
-constexpr const char* screen_sprite = "chat";
 
 Path checked(const Path& project) {
   check_project_file(project);
@@ -18,53 +16,55 @@ Path checked(const Path& project) {
 
 Engine::Engine(const Path& project, const Options& options)
     : project_(checked(project)), player_(options), open_seconds_(player_.load(project)) {
-  if (!player_.has_sprite(sprite)) {
-    refuse("{}: it has no sprite \"{}\"; name an .sb3 that `kibble build` made", project.string(), sprite);
+  if (!player_.has_sprite(kEngineSprite)) {
+    refuse("{}: it has no sprite \"{}\"; name an .sb3 that `kibble build` made", project.string(),
+           kEngineSprite);
   }
 }
 
-int Engine::context_size() { return static_cast<int>(built_size("context_size", 1e9)); }
+int Engine::context_size() { return static_cast<int>(built_size(engine_state::kContextSize, 1e9)); }
 
-double Engine::active_parameters() { return built_size("active_parameters", 1e15); }
+double Engine::active_parameters() { return built_size(engine_state::kActiveParameters, 1e15); }
 
 double Engine::built_size(const char* variable, double largest) {
-  const double size = player_.number(variable, sprite);
+  const double size = player_.number(variable, kEngineSprite);
   if (!(size >= 1 && size < largest))
     refuse("{}: its \"{}\" is {}; build it again", project_.string(), variable, size);
   return size;
 }
 
 void Engine::watch_choices(bool with_logits) {
-  player_.watch("choices", sprite, with_logits ? "logits" : "");
+  player_.watch(engine_state::kChoices, kEngineSprite, with_logits ? engine_state::kLogits : "");
 }
 
-void Engine::ignore_end_token() { player_.set("ignore_end", 1.0, sprite); }
+void Engine::ignore_end_token() { player_.set(engine_state::kIgnoreEnd, 1.0, kEngineSprite); }
 
 Run Engine::start_as_user() {
-  on_screen_ = player_.has_sprite(screen_sprite);
-  return on_screen_ ? player_.green_flag_and_wait() : player_.broadcast_and_wait("kibble_load", Pace::Frames);
+  on_screen_ = player_.has_sprite(kScreenSprite);
+  return on_screen_ ? player_.green_flag_and_wait()
+                    : player_.broadcast_and_wait(message::kLoad, Pace::Frames);
 }
 
 PlayedReply Engine::reply(const Request& request, Pace pace) {
-  player_.set("kibble_prompt", request.prompt);
-  player_.set("kibble_system", request.system);
-  player_.set("kibble_max_tokens", static_cast<double>(request.decoding.max_tokens));
-  player_.set("kibble_temperature", request.decoding.temperature);
-  player_.set("kibble_top_k", static_cast<double>(request.decoding.top_k));
-  player_.set("kibble_top_p", request.decoding.top_p);
-  player_.set("kibble_repetition_penalty", request.decoding.repetition_penalty);
-  player_.set("kibble_seed", static_cast<double>(request.seed));
+  player_.set(global::kPrompt, request.prompt);
+  player_.set(global::kSystem, request.system);
+  player_.set(global::kMaxTokens, static_cast<double>(request.decoding.max_tokens));
+  player_.set(global::kTemperature, request.decoding.temperature);
+  player_.set(global::kTopK, static_cast<double>(request.decoding.top_k));
+  player_.set(global::kTopP, request.decoding.top_p);
+  player_.set(global::kRepetitionPenalty, request.decoding.repetition_penalty);
+  player_.set(global::kSeed, static_cast<double>(request.seed));
   const Run run = on_screen_ && pace == Pace::Frames ? player_.answer_and_wait(request.prompt)
-                                                     : player_.broadcast_and_wait("kibble_generate", pace);
+                                                     : player_.broadcast_and_wait(message::kGenerate, pace);
 
   std::vector<Snapshot> choices = player_.snapshots();
   std::erase_if(choices, [](const Snapshot& count) { return count.value == 0; });
-  return {player_.text("kibble_reply"), player_.numbers("kibble_tokens"), std::move(choices), run};
+  return {player_.text(global::kReply), player_.numbers(global::kTokens), std::move(choices), run};
 }
 
 std::string Engine::error() {
-  const std::string_view prefix = "error: ";
-  const std::string status = player_.text("kibble_status");
+  const std::string_view prefix = kErrorStatus;
+  const std::string status = player_.text(global::kStatus);
   return status.starts_with(prefix) ? status.substr(prefix.size()) : "";
 }
 

@@ -14,7 +14,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int oldest_node = 20;
+constexpr int kOldestNode = 20;
 
 /// 0 if the program does not run.
 long node_version(const std::string& program) {
@@ -29,13 +29,13 @@ long node_version(const std::string& program) {
 /// The PATH's, or the one that scripts/setup.sh installs where the system's is too old.
 std::string find_node() {
   const long version = node_version("node");
-  if (version >= oldest_node) return "node";
+  if (version >= kOldestNode) return "node";
   if (const char* home = std::getenv("HOME")) {
     std::string own = fmt::format("{}/.cache/kibble/node/bin/node", home);
-    if (node_version(own) >= oldest_node) return own;
+    if (node_version(own) >= kOldestNode) return own;
   }
   refuse("playing a project needs Node.js {} or later, and {}; install it, with npm, from nodejs.org",
-         oldest_node,
+         kOldestNode,
          version == 0 ? "there is no node on the PATH" : fmt::format("node is version {}", version));
 }
 

@@ -9,13 +9,13 @@
 namespace kibble::player {
 namespace {
 
-constexpr std::array usual_prompts{
+constexpr std::array kUsualPrompts{
     "Once upon a time", "One day, Tom said, \"Look!", "What is a cat?", "The", "In 1999 we",
     "She wanted to",    "Tell me a story.",           "It was"};
 
 Request nth_request(int number, const Decoding& decoding, const VerifyOptions& options) {
   const bool is_given = options.prompt && number == 0;
-  return {.prompt = is_given ? *options.prompt : usual_prompts[number % usual_prompts.size()],
+  return {.prompt = is_given ? *options.prompt : kUsualPrompts[number % kUsualPrompts.size()],
           .decoding = decoding,
           .seed = number + 1};
 }

@@ -24,7 +24,7 @@ TEST(SelfTest, PassesAgainAndAgain) {
   ir::Interpreter run = played(test);
   run.broadcast(message::kSelfTest);
   EXPECT_EQ(run.texts(kVerdicts), std::vector<std::string>(test.checks.size(), "pass"));
-  EXPECT_EQ(run.text(kSelfTestResult), "pass");
+  EXPECT_EQ(run.text(global::kSelfTestResult), "pass");
   for (const char* status : {"kernel_status", "decode_status", "packed_kernel_status"})
     EXPECT_EQ(run.text(status), "pass");
   for (const char* result : {"dot1_result", "dot1_packed_result"}) EXPECT_EQ(run.number(result), -0.375);
@@ -49,7 +49,7 @@ TEST(SelfTest, EachCheckFailsOnAFixtureValueThatIsSlightlyWrong) {
     EXPECT_TRUE(verdict.starts_with("fail: answer ") && verdict.find("Python") != std::string::npos)
         << verdict;
   }
-  EXPECT_EQ(run.text(kSelfTestResult), "fail: kernel_self_test");
+  EXPECT_EQ(run.text(global::kSelfTestResult), "fail: kernel_self_test");
 }
 
 TEST(SelfTest, AWrongValueOfTheReferenceFailsItsCheckAlone) {
@@ -62,7 +62,7 @@ TEST(SelfTest, AWrongValueOfTheReferenceFailsItsCheckAlone) {
   std::vector<std::string> expected(test.checks.size(), "pass");
   expected[1] = "fail: answer 1 is 1, but C++ gives 0";
   EXPECT_EQ(run.texts(kVerdicts), expected);
-  EXPECT_EQ(run.text(kSelfTestResult), "fail: packed_decode_self_test");
+  EXPECT_EQ(run.text(global::kSelfTestResult), "fail: packed_decode_self_test");
 }
 
 TEST(SelfTest, TheLanesAreAtTheirBound) {

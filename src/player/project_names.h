@@ -1,0 +1,48 @@
+#pragma once
+
+// The names by which a built project is worked from outside: the code generator gives them, and the player
+// uses them. docs/project.md describes the globals and the messages, and docs/testing.md the engine's state.
+
+namespace kibble {
+
+inline constexpr const char* kEngineSprite = "kibble";
+inline constexpr const char* kScreenSprite = "chat";
+
+/// The status starts with this, and goes on with the cause.
+inline constexpr const char* kErrorStatus = "error: ";
+
+namespace global {
+inline constexpr const char* kPrompt = "kibble_prompt";
+inline constexpr const char* kSystem = "kibble_system";
+inline constexpr const char* kMaxTokens = "kibble_max_tokens";
+inline constexpr const char* kTemperature = "kibble_temperature";
+inline constexpr const char* kTopK = "kibble_top_k";
+inline constexpr const char* kTopP = "kibble_top_p";
+inline constexpr const char* kRepetitionPenalty = "kibble_repetition_penalty";
+inline constexpr const char* kSeed = "kibble_seed";
+inline constexpr const char* kReply = "kibble_reply";
+inline constexpr const char* kTokens = "kibble_tokens";
+inline constexpr const char* kStatus = "kibble_status";
+inline constexpr const char* kSelfTestResult = "kibble_self_test_result";
+}  // namespace global
+
+namespace message {
+inline constexpr const char* kLoad = "kibble_load";
+inline constexpr const char* kGenerate = "kibble_generate";
+inline constexpr const char* kStop = "kibble_stop";
+inline constexpr const char* kReset = "kibble_reset";
+inline constexpr const char* kUnload = "kibble_unload";
+inline constexpr const char* kSelfTest = "kibble_self_test";
+}  // namespace message
+
+/// The engine sprite's own variables, which another sprite reads with the "of" block, and its list of logits.
+namespace engine_state {
+inline constexpr const char* kLoadProgress = "load progress";  // from 0 to 1
+inline constexpr const char* kChoices = "choices";             // tokens chosen in this reply
+inline constexpr const char* kLogits = "logits";
+inline constexpr const char* kContextSize = "context_size";
+inline constexpr const char* kActiveParameters = "active_parameters";
+inline constexpr const char* kIgnoreEnd = "ignore_end";  // a benchmark sets it, to get replies of one length
+}  // namespace engine_state
+
+}  // namespace kibble
