@@ -3,14 +3,13 @@
 #include <fmt/ranges.h>
 #include <zlib.h>
 
-#include <algorithm>
 #include <bit>
 #include <charconv>
-#include <cmath>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "quant/bit_packing.h"
+#include "quant/tensor.h"
 #include "support/arithmetic.h"
 #include "support/error.h"
 #include "support/users_json.h"
@@ -165,8 +164,7 @@ void Safetensors::require_version(const std::string& key, int newest) const {
 std::vector<float> Safetensors::finite_floats(const std::string& name, std::string_view dtype,
                                               const std::vector<std::int64_t>& shape) const {
   std::vector<float> values = entry(name, dtype, shape).floats();
-  if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); }))
-    refuse("its tensor {} holds a number that is not finite", name);
+  if (!all_finite(values)) refuse("its tensor {} holds a number that is not finite", name);
   return values;
 }
 

@@ -8,19 +8,13 @@
 namespace kibble::spec {
 namespace {
 
-template <class Enum>
-std::string_view name_of(Enum value, const Fields::Names& names) {
-  return names.at(static_cast<std::size_t>(value));
-}
-
 void add(Share& share, const Parameter& parameter) {
   share.parameters += parameter.trained_size();
   share.bytes += stored_bytes(parameter.format, parameter.stacked_rows(), parameter.columns);
 }
 
 std::string describe(const FeedForward& ffn) {
-  const std::size_t name = static_cast<std::size_t>(ffn.activation) + (ffn.gated ? kActivations : 0);
-  const std::string network = fmt::format("{} {}", kActivationNames[name], ffn.hidden);
+  const std::string network = fmt::format("{} {}", kActivationNames[activation_index(ffn)], ffn.hidden);
   if (!ffn.experts) return network;
   const std::string shared = ffn.experts->shared > 0 ? fmt::format(" + {} shared", ffn.experts->shared) : "";
   return fmt::format("{} of {}{} experts, {}", ffn.experts->top_k, ffn.experts->routed, shared, network);

@@ -70,7 +70,7 @@ void check_family(Reading& reading) {
     if (hint.find(family) == std::string::npos || has_mixer(reading.spec, mixer)) continue;
     return warn(reading, {"model", "family_hint"},
                 fmt::format("this says {}, but no layer's mixer is {}; change the hint or the mixer", family,
-                            kMixerNames[static_cast<std::size_t>(mixer)]));
+                            name_of(mixer, kMixerNames)));
   }
 }
 

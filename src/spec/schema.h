@@ -27,6 +27,16 @@ constexpr std::size_t kActivations = 4;
 inline const Fields::Names kActivationNames{"relu",  "relu2",  "silu",   "gelu",
                                             "reglu", "reglu2", "swiglu", "geglu"};
 
+template <class Enum>
+std::string_view name_of(Enum value, const Fields::Names& names) {
+  return names.at(static_cast<std::size_t>(value));
+}
+
+/// Its place in kActivationNames.
+inline std::size_t activation_index(const FeedForward& ffn) {
+  return static_cast<std::size_t>(ffn.activation) + (ffn.gated ? kActivations : 0);
+}
+
 /// What a spec's text says beyond the resolved spec.
 struct Intent {
   double mlp_ratio = 4;

@@ -10,7 +10,7 @@ enum class FeedForwardType : std::uint8_t { Mlp, GatedMlp, Moe };
 
 /// The network's type, and not the activation's name, decides whether there is a gate.
 void activation_field(Fields& fields, FeedForward& ffn) {
-  std::size_t name = static_cast<std::size_t>(ffn.activation) + (ffn.gated ? kActivations : 0);
+  std::size_t name = activation_index(ffn);
   fields.choice("activation", name, kActivationNames);
   if (name >= kActivations && !ffn.gated) {
     fields.warn("activation",
@@ -96,7 +96,7 @@ void check_state(Fields& fields, Mixer::Type type) {
     fields.flag(key, wanted);
     if (!wanted || possible) return;
     fields.error(key, fmt::format("a mixer of type {} keeps no {}; remove this line",
-                                  kMixerNames[static_cast<std::size_t>(type)], key));
+                                  name_of(type, kMixerNames), key));
   };
   check("kv_cache", type == Attention || type == Retnet);
   check("ssm_state", type == Mamba || type == TestTimeTraining);

@@ -89,7 +89,7 @@ void mixer_fields(Fields& fields, const Spec& spec, Mixer& mixer, Unsupported& u
   if (!fields.choice("type", mixer.type, kMixerNames)) return fields.skip_the_rest();
   const auto settings = [&](Type type, Fields::Key key, const Fields::Body& body) {
     if (type == mixer.type) return fields.block(key, body);
-    fields.forbid(key, fmt::format("'type: {}'", kMixerNames[static_cast<std::size_t>(type)]));
+    fields.forbid(key, fmt::format("'type: {}'", name_of(type, kMixerNames)));
   };
   settings(Type::Attention, "attention",
            [&](Fields& own) { attention_fields(own, spec, mixer.attention, unsupported); });

@@ -201,10 +201,6 @@ const Yaml* Yaml::find(std::string_view child_key) const {
 }
 
 Yaml parse_yaml(std::string_view text, Diagnostics& diagnostics) {
-  if (text.size() > kMaxExpandedBytes) {
-    diagnostics.error({1}, "this is over 4 MB, too large for a spec");
-    return {.kind = Kind::Broken};
-  }
   std::string lines(text);
   if (lines.find('\n') == std::string::npos)
     std::ranges::replace(lines, '\r', '\n');  // yaml-cpp misses a lone CR
