@@ -93,6 +93,10 @@ void Command::model_argument(std::string& value) const {
   option("MODEL", value, "A model file, or a shipped model's name").required();
 }
 
+void Command::source_argument(std::string& value) const {
+  option("SOURCE", value, "A spec or a model, as a file or by name").required();
+}
+
 void Command::json_flag(bool& value) const { flag("--json", value, "Print the result as one JSON object"); }
 
 void Command::on_run(std::function<void()> action) const { app_->callback(std::move(action)); }

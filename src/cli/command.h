@@ -46,6 +46,9 @@ class Command {
   /// Adds MODEL.
   void model_argument(std::string& value) const;
 
+  /// Adds SOURCE, which is a SPEC or a MODEL.
+  void source_argument(std::string& value) const;
+
   /// Adds --json.
   void json_flag(bool& value) const;
 

@@ -8,7 +8,7 @@
 #include "codegen/cost/training_speed.h"
 #include "graph/layers/build_graph.h"
 #include "model/model_file.h"
-#include "model/shipped.h"
+#include "model/model_source.h"
 #include "support/error.h"
 #include "support/parallel.h"
 #include "support/wording.h"
@@ -34,10 +34,7 @@ struct EstimateOptions {
 };
 
 Model model_of(const std::string& source) {
-  const std::string extension = lower_extension(source);
-  const bool is_spec =
-      extension == ".yaml" || extension == ".yml" || !std::filesystem::is_regular_file(source);
-  if (!is_spec || extension == ".safetensors" || find_shipped_model(source)) return load_model(source);
+  if (names_a_model(source)) return load_model(source);
   const Spec spec = load_spec(source);
   if (const std::int64_t parameters = build_graph(spec).stored_count(); parameters > kMostParameters) {
     refuse("{}: it stores {} numbers, and estimate stops at {}; `kibble explain` gives its size", source,
@@ -140,7 +137,7 @@ void add_estimate(Command kibble) {
       "estimate", "Predict a project's speed, size and memory, with no browser and no training",
       "kibble estimate ssmoelm");
   EstimateOptions& options = command.runs(estimate);
-  command.option("SOURCE", options.source, "A spec or a model, as a file or by name").required();
+  command.source_argument(options.source);
   command.option("--target", options.target, "Whose figures stand at the top of --json")
       .one_of({"turbowarp", "scratch"});
   command.option("--context", options.context, "Tokens to remember (default: the model's)");

@@ -11,7 +11,7 @@ namespace kibble::cli {
 namespace {
 
 struct ExplainOptions {
-  std::string spec;
+  std::string source;
   bool json = false;
 };
 
@@ -32,7 +32,7 @@ void print_table(std::string_view heading, const std::vector<spec::Share>& share
 }
 
 void run_explain(const ExplainOptions& options) {
-  const spec::Review review = spec::review(options.spec);
+  const spec::Review review = review_source(options.source);
   review.diagnostics.refuse_if_errors();
   const Spec& spec = review.spec;
   const auto parts = spec::shares_by_part(spec, review.outline);
@@ -53,10 +53,10 @@ void run_explain(const ExplainOptions& options) {
 }  // namespace
 
 void add_explain(Command kibble) {
-  const Command command =
-      kibble.subcommand("explain", "Show a spec's layers, parameters and bytes", "kibble explain small");
+  const Command command = kibble.subcommand(
+      "explain", "Show a spec's or a model's layers, parameters and bytes", "kibble explain small");
   ExplainOptions& options = command.runs(run_explain);
-  command.option("SPEC", options.spec, "A YAML file, or a preset's name").required();
+  command.source_argument(options.source);
   command.json_flag(options.json);
 }
 

@@ -3,8 +3,10 @@
 #include "cli/command.h"
 #include "cli/overwriting.h"
 #include "model/model_file.h"
+#include "model/model_source.h"
 #include "model/spec_language.h"
 #include "spec/review.h"
+#include "support/error.h"
 
 namespace kibble::cli {
 namespace {
@@ -18,6 +20,8 @@ struct InitOptions {
 };
 
 void init(const InitOptions& options) {
+  if (names_a_model(options.spec))
+    refuse("{0} is a model, and no spec; `kibble presets show {0}` prints its spec", options.spec);
   refuse_overwriting(options.spec, options.output);
   Spec spec = spec::load_with_warnings(options.spec,
                                        [](const std::string& line) { fmt::print(stderr, "{}\n", line); });

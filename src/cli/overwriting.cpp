@@ -5,6 +5,7 @@
 #include "model/model_file.h"
 #include "support/error.h"
 #include "trainer/data/documents.h"
+#include "trainer/run/run_folder.h"
 
 namespace kibble::cli {
 
@@ -31,12 +32,11 @@ std::vector<std::string> read_input_documents(const std::vector<std::string>& pa
 void refuse_replacing_work(const Path& model) {
   std::error_code missing;
   if (!is_regular_file(model, missing) || is_empty(model)) return;
-  if (model.filename() == "model.safetensors" && exists(model.parent_path() / "checkpoint.safetensors")) {
+  if (RunFolder::is_model_of_a_run(model)) {
     refuse("{}: it is the model of a training run, and would be lost; give the output another name",
            model.string());
   }
-  // It is loaded whole, since a damaged model, or one of a newer format, may be all that is left of some
-  // work.
+  // It is loaded whole, as a damaged model, or one of a newer format, may be all that is left of some work.
   try {
     load_model(model);
   } catch (const UserError&) {

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "graph/layers/build_graph.h"
 #include "model/model_file.h"
+#include "model/model_source.h"
 #include "model/shipped.h"
 #include "spec/source.h"
 #include "support/error.h"
@@ -19,11 +20,15 @@ struct PresetsOptions {
   bool json = false;
 };
 
+std::string yaml_of(const std::string& name) {
+  if (const ShippedModel* shipped = find_shipped_model(name))
+    return to_yaml(parse_model(shipped->bytes).spec);
+  return names_a_model(name) ? to_yaml(load_model(name).spec) : std::string(spec::find_preset(name).yaml);
+}
+
 void show(const PresetsOptions& options) {
   if (options.name.empty()) refuse("name the preset to show, as in: kibble presets show small");
-  const ShippedModel* shipped = find_shipped_model(options.name);
-  const std::string yaml =
-      shipped ? to_yaml(parse_model(shipped->bytes).spec) : std::string(spec::find_preset(options.name).yaml);
+  const std::string yaml = yaml_of(options.name);
   if (options.json) return print_json({{"name", options.name}, {"yaml", yaml}});
   fmt::print("{}", yaml);
 }
@@ -61,7 +66,7 @@ void add_presets(Command kibble) {
                         "kibble presets show small > my-model.yaml");
   PresetsOptions& options = command.runs(run_presets);
   command.option("action", options.action, "What to do").one_of({"list", "show"});
-  command.option("name", options.name, "The preset or shipped model to show");
+  command.option("name", options.name, "The preset, shipped model or model file to show");
   command.json_flag(options.json);
 }
 

@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "model/model_file.h"
+#include "model/model_source.h"
 #include "spec/explain.h"
 #include "support/wording.h"
 
@@ -19,6 +21,12 @@ Json to_json(const std::vector<spec::Diagnostic>& diagnostics) {
 }
 
 }  // namespace
+
+spec::Review review_source(const std::string& source) {
+  if (!names_a_model(source)) return spec::review(source);
+  const Spec stored = load_model(source).spec;
+  return {spec::Diagnostics(source), stored, outline(stored)};
+}
 
 Json review_json(const spec::Review& review) {
   const auto& errors = review.diagnostics.errors();

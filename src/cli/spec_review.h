@@ -7,6 +7,9 @@
 
 namespace kibble::cli {
 
+/// Of a spec, or of the one that a model holds.
+spec::Review review_source(const std::string& source);
+
 Json review_json(const spec::Review& review);
 
 /// One line for each warning, and one for all that kibble cannot run.

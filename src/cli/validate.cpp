@@ -10,7 +10,7 @@ namespace kibble::cli {
 namespace {
 
 struct ValidateOptions {
-  std::string spec;
+  std::string source;
   bool report = false;
   bool json = false;
 };
@@ -33,7 +33,7 @@ void print_report(const spec::Review& review) {
 }
 
 void run_validate(const ValidateOptions& options) {
-  const spec::Review review = spec::review(options.spec);
+  const spec::Review review = review_source(options.source);
   if (options.json) {
     print_json(review_json(review));
   } else if (options.report) {
@@ -48,10 +48,10 @@ void run_validate(const ValidateOptions& options) {
 }  // namespace
 
 void add_validate(Command kibble) {
-  const Command command =
-      kibble.subcommand("validate", "Check a spec", "kibble validate my-model.yaml --report");
+  const Command command = kibble.subcommand("validate", "Check a spec, or a model file",
+                                            "kibble validate my-model.yaml --report");
   ValidateOptions& options = command.runs(run_validate);
-  command.option("SPEC", options.spec, "A YAML file, or a preset's name").required();
+  command.source_argument(options.source);
   command.flag("--report", options.report, "Print the sizes and the warnings as a report");
   command.json_flag(options.json);
 }

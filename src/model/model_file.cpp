@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "graph/layers/build_graph.h"
-#include "model/shipped.h"
+#include "model/model_source.h"
 #include "quant/bit_packing.h"
 #include "quant/lanes.h"
 #include "support/error.h"
@@ -63,7 +63,7 @@ Tensor read_tensor(const Safetensors& file, const Parameter& parameter, const js
 
 Model read_model(const Safetensors& file) {
   if (!file.metadata.contains("format") || file.field("format") != kFormat) {
-    refuse("it is not a kibble model; `kibble train` leaves one as model.safetensors");
+    refuse("it is not a kibble model; `kibble train` leaves one as {}", kRunModelFile);
   }
   file.require_version("format_version", kFormatVersion);
   Model model{.spec = parse_spec(file.field("spec"), "its spec")};

@@ -34,6 +34,12 @@ std::size_t element_bytes(const std::string& dtype) {
   return found->second;
 }
 
+std::uint64_t header_length(std::string_view file) {
+  std::uint64_t length = 0;
+  std::memcpy(&length, file.data(), sizeof length);
+  return length;
+}
+
 std::string checksum(const Safetensors& file) {
   uLong crc = 0;
   const auto add = [&](std::string_view bytes) {
@@ -117,11 +123,15 @@ std::string Safetensors::serialise() const {
   return bytes;
 }
 
+bool Safetensors::opens(std::string_view bytes) {
+  if (bytes.size() < kOpeningBytes) return false;
+  const std::uint64_t length = header_length(bytes);
+  return length > 0 && length <= kLargestHeader && bytes[sizeof length] == '{';
+}
+
 Safetensors Safetensors::parse(std::string_view bytes) {
-  std::uint64_t length = 0;
-  if (bytes.size() > sizeof length) std::memcpy(&length, bytes.data(), sizeof length);
-  if (length == 0 || length > kLargestHeader || bytes[sizeof length] != '{')
-    refuse("it is not a safetensors file");
+  if (!opens(bytes)) refuse("it is not a safetensors file");
+  const std::uint64_t length = header_length(bytes);
   bytes.remove_prefix(sizeof length);
   if (length > bytes.size()) refuse("it is cut short, inside its header; copy it again");
 

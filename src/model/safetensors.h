@@ -30,6 +30,10 @@ struct Safetensors {
   /// Adds a checksum of everything to the metadata.
   std::string serialise() const;
 
+  /// Whether a file that starts with these bytes, kOpeningBytes or more of them, is of this format.
+  static bool opens(std::string_view bytes);
+  static constexpr std::size_t kOpeningBytes = 9;
+
   /// Checks the layout, and the checksum if there is one. The caller adds the file's name to a refusal.
   static Safetensors parse(std::string_view bytes);
 

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <string>
 #include <string_view>
 #include <vector>
-
-#include "support/files.h"
 
 namespace kibble {
 
@@ -19,8 +16,5 @@ const std::vector<ShippedModel>& shipped_models();
 
 /// Null if there is none of that name.
 const ShippedModel* find_shipped_model(std::string_view name);
-
-/// The bytes of a model file or, if no file has that name, of a shipped model.
-std::string read_model_source(const Path& file_or_name);
 
 }  // namespace kibble

@@ -27,6 +27,26 @@ test("a shown preset is a spec file, whose parts and roles add up", () => {
   assert.match(kibble("validate", "small", "--report"), /Parameters: +2,102,400\n[^]*0 errors, 0 warnings/);
 });
 
+test("a model stands for its spec where one is only read, whatever the files are called", () => {
+  const [spec, model] = [temporary("my spec", kibble("presets", "show", "atlas")), temporary("my model")];
+  kibble("init", spec, "-o", model);
+  assert.deepEqual(kibbleJson("explain", model), kibbleJson("explain", spec));
+  assert.deepEqual(kibbleJson("estimate", model), kibbleJson("estimate", spec));
+  assert.equal(kibble("validate", model), kibble("validate", spec));
+  assert.equal(kibbleJson("tokenizer", "encode", model, "").tokens.length, 0);
+  for (const name of [model, "stories"]) {
+    const shown = temporary("shown.yaml", kibble("presets", "show", name));
+    assert.deepEqual(kibbleJson("explain", name).parts, kibbleJson("explain", shown).parts);
+    assertRefuses(["init", name, "-o", temporary("never")], /is a model, .*`kibble presets show/);
+    assertRefuses(["train", name, "--data", "absent.txt", "-o", "never"], /is a model, .*write --from/);
+  }
+  assertRefuses(["validate", temporary("cut", fs.readFileSync(model).subarray(0, -9))], /it is cut short/);
+
+  for (const folder of ["atlas", "my run"]) fs.cpSync(model, temporary(`${folder}/model.safetensors`));
+  assert.deepEqual(kibbleJson("explain", "atlas"), kibbleJson("explain", spec));
+  assertRefuses(["explain", "my run"], /it is a folder; name the model in it/);
+});
+
 test("mistakes exit with 2, and are listed in the JSON too", () => {
   const file = temporary("wrong.yaml", small.replace("top_k: 2", "top_k: 9").replace("name:", "nane:"));
   assertRefuses(["explain", file], /wrong\.yaml:5: model\.nane: .*'name'.*\n.*top_k: 9 is more than/);

@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "graph/layers/build_graph.h"
-#include "model/shipped.h"
+#include "model/model_source.h"
 #include "support/arithmetic.h"
 #include "support/error.h"
 #include "support/users_json.h"

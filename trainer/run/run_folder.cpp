@@ -6,6 +6,7 @@
 #include <system_error>
 #include <utility>
 
+#include "model/model_source.h"
 #include "support/error.h"
 #include "support/file_draft.h"
 #include "trainer/data/documents.h"
@@ -14,6 +15,7 @@ namespace kibble {
 namespace fs = std::filesystem;
 namespace {
 
+constexpr std::string_view kCheckpointFile = "checkpoint.safetensors";
 constexpr std::string_view kTokensExtension = ".kibble-tokens";
 constexpr std::string_view kLogHeader =
     "step,tokens,seconds,learning_rate,loss,router_penalty,gradient_norm,valid_loss\n";
@@ -56,6 +58,14 @@ void RunFolder::refuse_loss() const {
         file.string());
   }
 }
+
+bool RunFolder::is_model_of_a_run(const Path& file) {
+  return file.filename() == kRunModelFile && exists(file.parent_path() / kCheckpointFile);
+}
+
+Path RunFolder::model() const { return path_ / kRunModelFile; }
+
+Path RunFolder::checkpoint() const { return path_ / kCheckpointFile; }
 
 Path RunFolder::log() const { return path_ / kTrainingLogName; }
 

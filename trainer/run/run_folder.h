@@ -18,8 +18,11 @@ class RunFolder {
   /// to resume nor to overwrite.
   explicit RunFolder(const TrainOptions& options);
 
-  Path model() const { return path_ / "model.safetensors"; }
-  Path checkpoint() const { return path_ / "checkpoint.safetensors"; }
+  /// Whether the file is the model that a run has left in its folder.
+  static bool is_model_of_a_run(const Path& file);
+
+  Path model() const;
+  Path checkpoint() const;
   Path report() const { return path_ / "report.html"; }
   Path samples() const { return path_ / "report.kibble-samples"; }
   Path log() const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/model_file.h"
+#include "model/model_source.h"
 #include "model/shipped.h"
 #include "model/spec_language.h"
 #include "spec/review.h"
@@ -24,22 +25,18 @@ void fit_to_data(Language& language, const Corpus& corpus) {
     if (language.tokenizer.special(spelling)) continue;
     refuse(
         "the data has chats, but the model's tokenizer has no {} to mark a turn with; train it on plain "
-        "text, "
-        "or start from a model with kibble's own tokenizer",
+        "text, or start from a model with kibble's own tokenizer",
         spelling);
   }
 }
 
 void refuse_misused_names(const TrainOptions& options, const RunFolder& folder) {
-  const auto is_shipped = [](const std::optional<std::string>& name) {
-    return name && find_shipped_model(*name) && !std::filesystem::is_regular_file(*name);
-  };
-  if (is_shipped(options.spec)) {
-    refuse("{0} is a trained model, and no spec; to fine-tune it, write --from {0}",
-           options.spec.value_or(""));
-  }
-  const Path shadowing = absolute(Path(options.from.value_or("")) / folder.model().filename());
-  if (is_shipped(options.from) && weakly_canonical(shadowing) == weakly_canonical(absolute(folder.model()))) {
+  if (options.spec && names_a_model(*options.spec))
+    refuse("{0} is a model, and no spec; to fine-tune it, write --from {0}", *options.spec);
+  if (!options.from || !find_shipped_model(*options.from) || std::filesystem::is_regular_file(*options.from))
+    return;
+  const Path shadowing = absolute(Path(*options.from) / kRunModelFile);
+  if (weakly_canonical(shadowing) == weakly_canonical(absolute(folder.model()))) {
     refuse("-o {}: the run would hide the shipped model that it starts from; name another folder",
            options.output);
   }
@@ -79,8 +76,7 @@ Spec Start::choose_spec(const Corpus& corpus, Console& console) {
   if (base_) {
     console.say(
         "No SPEC was given, so this fine-tunes the shipped model `{}`: an English text under 1 MB is too "
-        "small "
-        "to teach the language. Name a SPEC, such as `small`, to train afresh.",
+        "small to teach the language. Name a SPEC, such as `small`, to train afresh.",
         base_->name);
     return base_->model.spec;
   }

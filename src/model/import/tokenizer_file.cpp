@@ -4,6 +4,7 @@
 
 #include "model/import/llama2c_tokenizer.h"
 #include "model/model_file.h"
+#include "model/model_source.h"
 #include "model/shipped.h"
 #include "support/ascii.h"
 #include "support/parse_file.h"
@@ -24,12 +25,11 @@ bool fits(const Path& file, int vocabulary_size) {
 }  // namespace
 
 Tokenizer load_tokenizer(const Path& path) {
-  if (find_shipped_model(path.string()) && !exists(path / "tokenizer.json") && !is_regular_file(path)) {
-    return load_model(path).language.tokenizer;
-  }
-  if (std::filesystem::is_directory(path)) return parse_file(path / "tokenizer.json", Tokenizer::from_json);
+  if (const Path inside = path / "tokenizer.json";
+      is_directory(path) && (exists(inside) || !find_shipped_model(path.string())))
+    return parse_file(inside, Tokenizer::from_json);
+  if (names_a_model(path)) return load_model(path).language.tokenizer;
   const std::string extension = lower_extension(path);
-  if (extension == ".safetensors") return load_model(path).language.tokenizer;
   if (extension == ".model") {
     refuse(
         "{}: kibble does not read SentencePiece's own files; give the tokenizer.json, or the .bin that "
