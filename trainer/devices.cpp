@@ -7,10 +7,12 @@
 namespace kibble {
 namespace {
 
+std::shared_ptr<cuda::Gpu> open_named_gpu() { return in_file("--device cuda", cuda::open_gpu); }
+
 /// Null for the CPU.
 std::shared_ptr<cuda::Gpu> choose_gpu(std::string_view device, Console& console) {
   if (device == "cpu") return nullptr;
-  if (device == "cuda") return in_file("--device cuda", cuda::open_gpu);
+  if (device == "cuda") return open_named_gpu();
   try {
     return cuda::open_gpu();
   } catch (const cuda::NoGpu&) {
@@ -22,6 +24,10 @@ std::shared_ptr<cuda::Gpu> choose_gpu(std::string_view device, Console& console)
 }
 
 }  // namespace
+
+void require_device(std::string_view device) {
+  if (device == "cuda") open_named_gpu();
+}
 
 std::unique_ptr<Backend> make_backend(std::string_view device, const Graph& graph,
                                       const BackendOptions& options, Console& console) {

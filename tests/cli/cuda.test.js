@@ -17,10 +17,10 @@ const training = (folder, device) => [
   ...["-o", folder, "--steps", 1, "--device", device],
 ];
 
-test("without a GPU, --device cuda is refused with the cause", () => {
+test("without a GPU, --device cuda is refused with the cause, before the data is read", () => {
   const folder = temporary("refused");
   assertRefuses(["selftest", "--device", "cuda"], cause, noGpu);
-  assertRefuses(training(folder, "cuda"), cause, noGpu);
+  assertRefuses([...training(folder, "cuda"), "--data", "absent.txt"], cause, noGpu);
   assert.ok(!fs.existsSync(folder));
 });
 

@@ -157,6 +157,7 @@ test("bad input is refused before anything is written", () => {
   assertRefuses(command("never", "--valid", "missing.txt"), /missing\.txt: cannot read/);
   assertRefuses(command("never", "--mix", 1, 2), /one weight for each/);
   assertRefuses(command("never", "--from", data), /data\.txt/);
+  assertRefuses(["train", "smal", "--data", broken, "-o", temporary("never")], /did you mean 'small'/);
   assertRefuses(command("never", "--batch", 65536, "--context", 65536), /--batch/);
   assert.ok(!fs.existsSync(temporary("never")));
 });

@@ -53,25 +53,23 @@ void compare_with_base(const std::string& spec, const BaseModel& base, Console& 
 
 }  // namespace
 
-Start::Start(const TrainOptions& options, const RunFolder& folder) : options_(options) {
+Start::Start(const TrainOptions& options, const RunFolder& folder, Console& console) {
   refuse_misused_names(options, folder);
   if (options.resume && std::filesystem::exists(folder.checkpoint())) {
     resumed_.emplace(folder.checkpoint());
   } else if (options.from) {
     base_ = {*options.from, load_model(*options.from)};
+    if (options.spec) compare_with_base(*options.spec, *base_, console);
+  } else if (options.spec) {
+    named_ =
+        spec::load_with_warnings(*options.spec, [&](const std::string& line) { console.say("{}", line); });
   }
 }
 
 Spec Start::choose_spec(const Corpus& corpus, Console& console) {
   if (resumed_) return resumed_->checkpoint().spec;
-  if (base_) {
-    if (options_.spec) compare_with_base(*options_.spec, *base_, console);
-    return base_->model.spec;
-  }
-  if (options_.spec) {
-    return spec::load_with_warnings(*options_.spec,
-                                    [&](const std::string& line) { console.say("{}", line); });
-  }
+  if (base_) return base_->model.spec;
+  if (named_) return *named_;
   base_ = shipped_base_for(corpus);
   if (base_) {
     console.say(

@@ -14,7 +14,8 @@ namespace kibble {
 /// What a run starts from: its own checkpoint, a packed model, or nothing.
 class Start {
  public:
-  Start(const TrainOptions& options, const RunFolder& folder);
+  /// Reads all that the options name but the data, so that a mistake is refused before that long wait.
+  Start(const TrainOptions& options, const RunFolder& folder, Console& console);
 
   /// The spec as it is asked for, or else that of a shipped model or a size that suits the data. A tokenizer
   /// may yet fall short of its vocabulary.
@@ -32,9 +33,9 @@ class Start {
   void load_weights(const Graph& graph, const Recipe& recipe, Backend& backend, Console& console) const;
 
  private:
-  const TrainOptions& options_;
   std::optional<CheckpointFile> resumed_;
   std::optional<BaseModel> base_;
+  std::optional<Spec> named_;  // if it is trained afresh
 };
 
 }  // namespace kibble

@@ -72,8 +72,9 @@ TrainReport train(const TrainOptions& options, std::ostream& progress,
                   const MeasureProject& measure_project) {
   survive_file_size_limit();
   Console console(progress);
+  require_device(options.device);
   RunFolder folder(options);
-  std::optional<Start> start(std::in_place, options, folder);
+  std::optional<Start> start(std::in_place, options, folder, console);
   Corpus corpus = read_corpus(options, console);
   const Spec asked = start->choose_spec(corpus, console);
   if (options.valid) corpus.validate_on(*options.valid);
