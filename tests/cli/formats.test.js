@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 
-import { fixture, kibble, kibbleJson, temporary } from "../support/helpers.js";
+import { fixture, kibble, kibbleJson, temporary, trainingLog } from "../support/helpers.js";
 
 for (const version of fs.readdirSync(fixture("formats"))) {
   const file = (name) => fixture(`formats/${version}/${name}`);
@@ -26,8 +26,7 @@ for (const version of fs.readdirSync(fixture("formats"))) {
     const run = temporary(`run-${version}`);
     fs.cpSync(file("checkpoint.safetensors"), `${run}/checkpoint.safetensors`);
     kibble("train", file("spec.yaml"), "--data", file("text.txt"), "-o", run, "--resume", "--steps", 42);
-    const [header, ...rows] = fs.readFileSync(`${run}/training-log.csv`, "utf8").trim().split("\n");
-    const losses = rows.map((row) => Number(row.split(",")[header.split(",").indexOf("loss")]));
+    const losses = trainingLog(run).map(({ loss }) => loss);
     assert.equal(losses.length, 2);
     losses.forEach((loss, i) => assert.ok(Math.abs(loss - expected.next_losses[i]) < 5e-3, String(losses)));
   });

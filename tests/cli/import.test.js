@@ -12,6 +12,7 @@ import {
   needsVm,
   sharedData,
   temporary,
+  trainingLog,
 } from "../support/helpers.js";
 
 const chat = fixture("huggingface/chat");
@@ -46,8 +47,7 @@ test("an import is fine-tuned from where it stands, on text and on chats", () =>
   const before = loss(model, stories);
   assert.ok(Math.abs(loss(tuned("unchanged", stories, 0), stories) / before - 1) < 0.005);
   assert.ok(loss(tuned("tuned", stories, 40), stories) < 0.99 * before);
-  const [header, ...rows] = fs.readFileSync(temporary("tuned/training-log.csv"), "utf8").trim().split("\n");
-  const rates = rows.map((row) => Number(row.split(",")[header.split(",").indexOf("learning_rate")]));
+  const rates = trainingLog(temporary("tuned")).map((row) => row.learning_rate);
   assert.ok(Math.max(...rates) < 0.001, "an import is tuned gently");
 
   const messages = [

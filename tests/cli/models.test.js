@@ -30,7 +30,8 @@ test("shipped models are listed, go by their names, and fit scratch.mit.edu", ()
     assert.ok(built.project_json_bytes < 5e6);
   }
   assert.match(kibble("presets", "show", "stories"), /vocab_size: 2048/);
-  assert.match(kibble("tokenizer", "encode", "stories", "Hello"), /\d/);
+  const encode = (model) => kibble("tokenizer", "encode", model, "Hello");
+  assert.equal(encode("stories"), encode(shipped("stories.safetensors")));
 
   assertRefuses(["train", "stories", "--data", "my.txt", "-o", "run"], /write --from stories/);
   assertRefuses(["train", "--from", "chat", "--data", "my.txt", "-o", "chat/"], /name another folder/);

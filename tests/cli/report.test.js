@@ -5,7 +5,7 @@ import fs from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { fixture, kibbleJson, needsVm, program, temporary } from "../support/helpers.js";
+import { fixture, kibbleJson, needsVm, program, temporary, trainingLog } from "../support/helpers.js";
 import { assertFits, HOSTILE, openPage, PHONE } from "../support/pages.js";
 
 const spec = temporary(
@@ -38,18 +38,13 @@ const result = kibbleJson(...command("run", "--steps", 450));
 
 test("the report has the log's numbers, the experts' shares and the project's bytes", () => {
   const run = dataOf("run");
-  const log = fs
-    .readFileSync(temporary("run/training-log.csv"), "utf8")
-    .trim()
-    .split("\n")
-    .slice(1)
-    .map((row) => row.split(","));
+  const log = trainingLog(temporary("run"));
   assert.deepEqual(
     run.validations,
-    log.filter((row) => row[7]).map((row) => [Number(row[0]), Number(row[7])]),
+    log.filter((row) => row.valid_loss !== null).map((row) => [row.step, row.valid_loss]),
   );
   assert.equal(run.points.length, 225);
-  assert.ok(Math.abs(run.points[0].loss - (Number(log[0][4]) + Number(log[1][4])) / 2) < 1e-9);
+  assert.ok(Math.abs(run.points[0].loss - (log[0].loss + log[1].loss) / 2) < 1e-9);
   assert.equal(run.model_step, result.model_step);
   assert.ok(run.overfitting_step > run.model_step);
   assert.equal(run.samples.at(-1)[0], run.model_step);

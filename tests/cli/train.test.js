@@ -6,9 +6,8 @@ import path from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { assertRefuses, fixture, kibble, kibbleJson, program, run, temporary } from "../support/helpers.js";
+import { assertRefuses, fixture, kibble, kibbleJson, needsPosix, program, run, temporary, trainingLog } from "../support/helpers.js";
 
-const needsPosix = { skip: process.platform === "win32" && "needs POSIX signals" };
 const spec = fixture("training/tiny.yaml");
 
 /** Sentences of words that follow no rule, so that a model can only learn them by heart. */
@@ -22,14 +21,14 @@ const data = temporary("data.txt", sentences(300));
 const command = (folder, ...more) => ["train", spec, "--data", data, "-o", temporary(folder), ...more];
 const fileOf = (folder, name = "model.safetensors") => path.join(temporary(folder), name);
 const bytesOf = (folder, name) => fs.readFileSync(fileOf(folder, name));
-const logOf = (folder) => bytesOf(folder, "training-log.csv").toString().trim().split("\n");
+const logOf = (folder) => trainingLog(temporary(folder));
 
 /** Starts training, and returns once the log has so many rows. `end` signals it, and gives its exit. */
 async function started(folder, flags, rows) {
   const child = spawn(program, command(folder, ...flags).map(String), { stdio: "ignore" });
   const exit = once(child, "exit");
   const log = fileOf(folder, "training-log.csv");
-  while (child.exitCode === null && !(fs.existsSync(log) && logOf(folder).length > rows)) await sleep(2);
+  while (child.exitCode === null && !(fs.existsSync(log) && logOf(folder).length >= rows)) await sleep(2);
   return { end: (signal) => (child.kill(signal), exit) };
 }
 
@@ -47,8 +46,8 @@ test("train reports what eval scores, and logs each step", () => {
   assert.match(stderr, /data\.txt: 1 document/);
   assert.match(stderr, /best\n {2}.*\nstep/);
   assert.doesNotMatch(stderr, /\r/);
-  assert.equal(logOf("plain").length, 41);
-  assert.match(logOf("plain").at(-1), /^40,7680(,[\d.e-]+){6}$/);
+  assert.equal(logOf("plain").length, 40);
+  assert.match(bytesOf("plain", "training-log.csv").toString(), /\n40,7680(,[\d.e-]+){6}\n$/);
 });
 
 test("--tokens and --minutes set the length", () => {
@@ -63,13 +62,13 @@ test("a killed or interrupted run resumes to the bytes of an unbroken one", need
   assert.deepEqual(await signalled("broken", flags, 90, "SIGINT"), [null, "SIGINT"]);
   assert.ok(logOf("broken").length < 300);
   kibble("generate", fileOf("broken"), "--prompt", "the");
-  assert.deepEqual(await signalled("broken", flags, logOf("broken").length, "SIGTERM"), [null, "SIGTERM"]);
+  assert.deepEqual(await signalled("broken", flags, logOf("broken").length + 1, "SIGTERM"), [null, "SIGTERM"]);
   const tokens = fs.readdirSync(temporary("broken")).find((name) => name.endsWith("-tokens"));
   fs.renameSync(fileOf("broken", tokens), fileOf("broken", `${tokens}.0123abcd.part`));
   fs.writeFileSync(fileOf("broken", "checkpoint.safetensors.0123abcd.part"), "half");
   kibble(...command("broken", "--resume"));
   assert.ok(bytesOf("broken").equals(bytesOf("unbroken")));
-  const untimed = (folder) => logOf(folder).map((row) => row.split(",").filter((_, column) => column !== 2));
+  const untimed = (folder) => logOf(folder).map((row) => ({ ...row, seconds: 0 }));
   assert.deepEqual(untimed("broken"), untimed("unbroken"));
   assert.deepEqual(fs.readdirSync(temporary("broken")), fs.readdirSync(temporary("unbroken")));
 });
@@ -92,7 +91,7 @@ test("a run is neither overwritten nor resumed in another way unasked", () => {
 
 test("Ctrl-C saves the step at hand, though no checkpoint was due", needsPosix, async () => {
   await signalled("stopped", ["--steps", 1e6, "--batch", 2], 3, "SIGINT");
-  const steps = logOf("stopped").length - 1;
+  const steps = logOf("stopped").length;
   kibble("generate", fileOf("stopped"), "--prompt", "the");
   assert.match(
     run(command("stopped", "--resume", "--steps", steps)).stderr,
@@ -169,11 +168,8 @@ test("a small text gets a small model, which stops at its best", () => {
   assert.match(stderr, /No SPEC.*under 100 KB/);
   const report = JSON.parse(stdout);
   assert.equal(report.ending, "overfitting");
-  const checks = logOf("small")
-    .slice(1)
-    .map((row) => row.split(","))
-    .filter((cells) => cells[7]);
-  assert.equal(Number(checks.sort((a, b) => a[7] - b[7])[0][0]), report.model_step);
+  const checks = logOf("small").filter((row) => row.valid_loss !== null);
+  assert.equal(checks.sort((a, b) => a.valid_loss - b.valid_loss)[0].step, report.model_step);
   assert.ok(report.model_step < report.steps);
 });
 

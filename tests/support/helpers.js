@@ -21,6 +21,8 @@ export const sharedData = (name) => path.join(root, "..", "shared", "data", name
 /** Options for a test, which skip it with the reason if the file is missing. */
 export const needsFile = (file) => ({ skip: !fs.existsSync(file) && `${file} is missing` });
 
+export const needsPosix = { skip: process.platform === "win32" && "this needs POSIX's signals and shell" };
+
 /** Options for a test, which skip it with the reason if the VM cannot be played. In CI it fails instead. */
 export function needsVm(vm = "turbowarp") {
   if (process.env.CI) return {};
@@ -66,6 +68,13 @@ export function assertRefuses(args, cause, options) {
   const { status, stderr } = run(args, options);
   assert.equal(status, 2, stderr);
   assert.match(stderr, cause);
+}
+
+/** The rows of the log in a run's folder, by their columns' names. An empty cell is null. */
+export function trainingLog(runFolder) {
+  const lines = fs.readFileSync(path.join(runFolder, "training-log.csv"), "utf8").trim().split("\n");
+  const [names, ...rows] = lines.map((line) => line.split(","));
+  return rows.map((cells) => Object.fromEntries(names.map((name, i) => [name, cells[i] ? Number(cells[i]) : null])));
 }
 
 const TINY_SPEC = `

@@ -47,9 +47,9 @@ TEST_F(ModelFile, HoldsTheWholeModel) {
 
 TEST_F(ModelFile, HoldsNoPathOfTheUsers) {
   model.spec.tokenizer.type = TokenizerContract::Type::HuggingFace;
-  model.spec.tokenizer.pretrained = "/home/mina/class 5";
+  model.spec.tokenizer.pretrained = "/home/user/private notes";
   save_model(model, path);
-  EXPECT_EQ(read_file(path).find("mina"), std::string::npos);
+  EXPECT_EQ(read_file(path).find("private"), std::string::npos);
   EXPECT_EQ(load_model(path).spec.tokenizer.pretrained, "tokenizer.json");
 }
 
