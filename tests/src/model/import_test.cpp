@@ -4,6 +4,7 @@
 
 #include "model/import/llama2c_checkpoint.h"
 #include "model/import/tokenizer_file.h"
+#include "model/model_file.h"
 #include "reference/score.h"
 #include "tests/support/helpers.h"
 
@@ -41,6 +42,13 @@ TEST(Import, ReadsVersion1InItsOwnOrder) {
   EXPECT_EQ(llama.weights.at("embedding"), (std::vector<float>{6, 7, 8, 9, 10, 11}));
   EXPECT_EQ(llama.weights.at("layers.0.attention.value"), (std::vector<float>{20, 21, 22, 23}));
   EXPECT_EQ(llama.weights.at("layers.0.ffn.up"), (std::vector<float>{32, 33}));
+}
+
+TEST(Import, AModelOpensWhateverItsCheckpointWasCalled) {
+  const TemporaryFolder folder;
+  copy(kCheckpoint, folder / "${NAME}.bin");
+  save_model(import_model(folder / "${NAME}.bin", {kTokenizer}).model, folder / "model");
+  EXPECT_EQ(load_model(folder / "model").spec.name, "{NAME}");
 }
 
 TEST(Import, RefusesABrokenCheckpoint) {
