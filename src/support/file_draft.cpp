@@ -18,7 +18,7 @@ FileDraft::FileDraft(Path path)
     : path_(std::move(path)),
       draft_(Path(path_).concat(fmt::format(".{}{}", random_suffix(), kDraftExtension))) {
   std::error_code error;
-  if (fs::exists(path_, error) && !fs::is_regular_file(path_, error)) {
+  if (!path_.has_filename() || (fs::exists(path_, error) && !fs::is_regular_file(path_, error))) {
     refuse("{}: cannot write it: it is a folder or a device; name a file", path_.string());
   }
   if (path_.has_parent_path()) fs::create_directories(path_.parent_path(), error);

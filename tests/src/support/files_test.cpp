@@ -21,6 +21,8 @@ TEST(Files, RefusalsNameTheFileAndTheCause) {
   EXPECT_TRUE(refuses([&] { read_file(folder / "absent"); }, "absent: cannot read it: No such file"));
   EXPECT_TRUE(refuses([&] { read_file(folder / "blank"); }, "blank: the file is empty"));
   EXPECT_TRUE(refuses([&] { write_file(folder.path(), "x"); }, "it is a folder"));
+  EXPECT_TRUE(refuses([&] { write_file(folder / "new/", "x"); }, "it is a folder"));
+  EXPECT_FALSE(exists(folder / "new"));
   EXPECT_TRUE(refuses([&] { write_file(folder / "blank/below", "x"); }, "below: cannot write it"));
 }
 
