@@ -41,7 +41,8 @@ function usualPlaces() {
 }
 
 export function findChromium() {
-  return process.env.KIBBLE_CHROMIUM || usualPlaces().find((place) => fs.existsSync(place) && !isSnap(place));
+  const isFile = (/** @type {string} */ place) => fs.existsSync(place) && fs.statSync(place).isFile();
+  return process.env.KIBBLE_CHROMIUM || usualPlaces().find((place) => isFile(place) && !isSnap(place));
 }
 
 /** Starts a headless browser that can look up no host. It is driven through a pipe, so nothing listens. */

@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import http from "node:http";
+import path from "node:path";
 import { test } from "node:test";
 
+import { findChromium } from "../../turbowarp/chromium.js";
 import { Refusal } from "../../turbowarp/protocol.js";
 import { startTurboWarp } from "../../turbowarp/turbowarp-host.js";
 import { fixture, needsVm, play, temporary } from "../support/helpers.js";
@@ -159,6 +161,14 @@ test("a script that never yields is given up in Scratch", needsVm("scratch"), as
   });
   const player = await play(t, tree, { vm: "scratch", timeout: 2 });
   await assert.rejects(player.broadcastAndWait("dress"), /edited.sb3: .* still running after 2 seconds/);
+});
+
+test("a folder on the PATH is not taken for the browser", needsVm(), (t) => {
+  const [browser, { PATH }] = [findChromium(), process.env];
+  t.after(() => (process.env.PATH = PATH));
+  fs.mkdirSync(temporary("chromium"));
+  process.env.PATH = [temporary(""), PATH].join(path.delimiter);
+  assert.equal(findChromium(), browser);
 });
 
 test("TurboWarp's browser", needsVm(), async (t) => {
