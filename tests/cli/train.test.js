@@ -6,7 +6,17 @@ import path from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { assertRefuses, fixture, kibble, kibbleJson, needsPosix, program, run, temporary, trainingLog } from "../support/helpers.js";
+import {
+  assertRefuses,
+  fixture,
+  kibble,
+  kibbleJson,
+  needsPosix,
+  program,
+  run,
+  temporary,
+  trainingLog,
+} from "../support/helpers.js";
 
 const spec = fixture("training/tiny.yaml");
 
@@ -62,7 +72,10 @@ test("a killed or interrupted run resumes to the bytes of an unbroken one", need
   assert.deepEqual(await signalled("broken", flags, 90, "SIGINT"), [null, "SIGINT"]);
   assert.ok(logOf("broken").length < 300);
   kibble("generate", fileOf("broken"), "--prompt", "the");
-  assert.deepEqual(await signalled("broken", flags, logOf("broken").length + 1, "SIGTERM"), [null, "SIGTERM"]);
+  assert.deepEqual(await signalled("broken", flags, logOf("broken").length + 1, "SIGTERM"), [
+    null,
+    "SIGTERM",
+  ]);
   const tokens = fs.readdirSync(temporary("broken")).find((name) => name.endsWith("-tokens"));
   fs.renameSync(fileOf("broken", tokens), fileOf("broken", `${tokens}.0123abcd.part`));
   fs.writeFileSync(fileOf("broken", "checkpoint.safetensors.0123abcd.part"), "half");

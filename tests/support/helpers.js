@@ -74,7 +74,9 @@ export function assertRefuses(args, cause, options) {
 export function trainingLog(runFolder) {
   const lines = fs.readFileSync(path.join(runFolder, "training-log.csv"), "utf8").trim().split("\n");
   const [names, ...rows] = lines.map((line) => line.split(","));
-  return rows.map((cells) => Object.fromEntries(names.map((name, i) => [name, cells[i] ? Number(cells[i]) : null])));
+  return rows.map((cells) =>
+    Object.fromEntries(names.map((name, i) => [name, cells[i] ? Number(cells[i]) : null])),
+  );
 }
 
 const TINY_SPEC = `
