@@ -1,5 +1,7 @@
 #include "trainer/run/train.h"
 
+#include <fmt/core.h>
+
 #include <iostream>
 #include <nlohmann/json.hpp>
 
