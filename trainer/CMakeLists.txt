@@ -3,6 +3,7 @@ option(KIBBLE_ONEDNN "Multiply matrices with oneDNN if it is installed, and not 
 find_package(ZLIB REQUIRED)
 
 add_subdirectory(cuda)
+add_subdirectory(simd)
 
 add_library(kibble_trainer STATIC devices.cpp optimiser.cpp)
 kibble_sources(kibble_trainer autodiff cpu cuda/check cuda/host data eval run)
@@ -10,7 +11,7 @@ kibble_optimise(kibble_trainer 2)
 kibble_precompile(kibble_trainer)
 
 target_include_directories(kibble_trainer PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(kibble_trainer PUBLIC kibble_core PRIVATE kibble_gpu ZLIB::ZLIB)
+target_link_libraries(kibble_trainer PUBLIC kibble_core PRIVATE kibble_gpu kibble_simd ZLIB::ZLIB)
 
 # Without these the compiler may not vectorise a sum, a square root or a choice between two numbers.
 if(NOT MSVC)

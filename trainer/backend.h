@@ -42,7 +42,8 @@ struct BackendOptions {
   int sequences = 1;  // the most in a batch
   int length = 1;     // the longest
   Optimiser optimiser = Optimiser::Muon;
-  int threads = 0;  // of the CPU; 0 to choose
+  int threads = 0;      // of the CPU; 0 to choose
+  bool rounds = false;  // a step may round its products' factors, as suits the device
 };
 
 struct StepResult {

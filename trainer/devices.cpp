@@ -34,7 +34,8 @@ std::unique_ptr<Backend> make_backend(std::string_view device, const Graph& grap
   const std::shared_ptr<cuda::Gpu> gpu = choose_gpu(device, console);
   if (!gpu) return make_cpu_backend(graph, options);
 
-  const auto& [name, bytes, precision] = gpu->card();
+  const auto& [name, bytes, fastest] = gpu->card();
+  const cuda::Precision precision = options.rounds ? fastest : cuda::Precision::Fp32;
   const int micro_batch = cuda::choose_micro_batch(*gpu, precision, graph, options);
   for (const cuda::Trial& trial : cuda::awkward_trials()) {
     ensure(cuda::compare_with_cpu(gpu, precision, trial).passed(),

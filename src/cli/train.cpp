@@ -84,6 +84,9 @@ void add_recipe_options(Command command, TrainArguments& options) {
       .between(2, 65536);
   command.option("--optimizer", options.optimiser, "Of the hidden matrices (default: muon)")
       .one_of({"muon", "adamw"});
+  command
+      .option("--precision", options.precision, "Of a step's products (default: auto, the device's fastest)")
+      .one_of({"auto", "fp32"});
   command.option("--schedule", options.schedule, "How the rate decays after the warm-up (default: stable)")
       .one_of({"stable", "cosine"});
   command.option("--learning-rate", options.rate, "The highest rate (default: by the model's width)")

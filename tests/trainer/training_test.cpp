@@ -1,3 +1,5 @@
+#include <valarray>
+
 #include "graph/layers/build_graph.h"
 #include "model/model_file.h"
 #include "reference/score.h"
@@ -9,6 +11,7 @@
 #include "trainer/run/master_weights.h"
 #include "trainer/run/recipe.h"
 #include "trainer/run/sizing.h"
+#include "trainer/simd/units.h"
 
 namespace kibble::testing {
 namespace {
@@ -37,7 +40,7 @@ struct Trained {
     const MarkedTokens tokens = tokenise({kText, {}, true, false}, language, {});
     for (std::size_t first = 0; first + 1 < tokens.size(); first += batch.length)
       add_sequence(batch, std::span(tokens).subspan(first));
-    backend = make_cpu_backend(graph, {batch.sequences(), batch.length, optimiser, 1});
+    backend = make_cpu_backend(graph, {batch.sequences(), batch.length, optimiser, 1, true});
     write_masters(*backend, initial_weights(graph, 1));
     const Recipe recipe{.steps = steps, .rate = 0.02, .router_rate = 0.005, .weight_decay = 0.1, .clip = 1};
     for (int step = 0; step < steps; ++step) backend->step(batch, recipe.update(step, 0), {});
@@ -82,6 +85,32 @@ TEST(Training, WholeSequencesScoreAsTheReferenceDoesTokenByToken) {
     const double bits = score(run.packed(), std::vector{kText}, Arithmetic::Exact).bits;
     EXPECT_NEAR(run.backend->total_loss(run.batch) / std::log(2), bits, 1e-5 * bits);
   }
+}
+
+TEST(Training, RandomSpecsHaveNearlyTheSameGradientInIntegers) {
+  if (cpu::vector_units().empty()) GTEST_SKIP() << "this processor or this build has no integer products";
+  std::vector<double> errors;
+  for (int seed = 0; seed < kRandomSpecs; ++seed) {
+    const Spec spec = parse_spec(random_spec(seed), "random");
+    const Graph graph = build_graph(spec);
+    const auto gradient = [&](bool rounds) {
+      const auto backend = make_cpu_backend(graph, {2, spec.context, Optimiser::AdamW, 1, rounds});
+      write_masters(*backend, initial_weights(graph, seed));
+      backend->step(random_batch(2, spec.context, spec.vocabulary), {}, {0.1F, 1});
+      std::vector<float> all;
+      for (std::size_t i = 0; i < graph.parameters().size(); ++i)
+        std::ranges::copy(backend->read(Slot::Gradient, id_of(i)), std::back_inserter(all));
+      return std::valarray<float>(all.data(), all.size());
+    };
+    const std::valarray<float> exact = gradient(false);
+    const std::valarray<float> error = gradient(true) - exact;
+    errors.push_back(std::sqrt((error * error).sum() / (exact * exact).sum()));
+    // Rounding may send a token to another expert, which changes far more than the rounding itself.
+    ASSERT_LT(errors.back(), 0.3) << random_spec(seed);
+  }
+  std::ranges::sort(errors);
+  EXPECT_GT(errors[kRandomSpecs / 2], 1e-4);
+  EXPECT_LT(errors[kRandomSpecs / 2], 0.06);
 }
 
 TEST(Training, RandomSpecsScoreAsTheReferenceDoesTokenByToken) {

@@ -22,7 +22,6 @@ struct Tile {
   int first_query;
   int queries;
   int first_key;
-
   int keys;
   int length;
 

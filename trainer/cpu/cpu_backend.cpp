@@ -10,12 +10,13 @@
 #include "support/platform.h"
 #include "trainer/cpu/pass.h"
 #include "trainer/cpu/update.h"
+#include "trainer/simd/units.h"
 
 namespace kibble::cpu {
 namespace {
 
 constexpr double kPassesBytes = 1.8e9;        // of all passes together, unless the threads are named
-constexpr double kSharedBytesPerWeight = 16;  // master, quantised and two moments
+constexpr double kSharedBytesPerWeight = 18;  // master, quantised, two moments, and levels twice
 constexpr int kAdamBlockWeights = 1 << 15;
 
 /// The rows of a parameter that one thread updates.
@@ -50,6 +51,11 @@ int thread_count(const BackendOptions& options) {
   return options.threads > 0 ? options.threads : core_count();
 }
 
+const VectorUnit* unit_for(const BackendOptions& options) {
+  const std::vector<const VectorUnit*> units = vector_units();
+  return options.rounds && !units.empty() ? units.front() : nullptr;
+}
+
 /// How many sequences are at work at once. Refuses what the machine's memory cannot hold.
 int count_passes(const Graph& graph, const BackendOptions& options) {
   const auto pass_bytes = static_cast<double>(Pass::bytes_needed(graph, options.length));
@@ -75,7 +81,7 @@ double total_of(const std::vector<double>& parts) { return std::accumulate(parts
 class CpuBackend : public Backend {
  public:
   CpuBackend(const Graph& graph, const BackendOptions& options, int passes)
-      : network_(graph, options.length),
+      : network_(graph, options.length, unit_for(options)),
         threads_(thread_count(options)),
         blocks_(cut_into_blocks(graph, options.optimiser)),
         master_(zeros_like(graph)),
@@ -190,10 +196,17 @@ class CpuBackend : public Backend {
   }
 
   void requantise(const Block& block) {
-    const WeightFormat format = network_.graph.parameters()[block.parameter].format;
-    for (std::size_t start = 0; start < block.size(); start += block.columns) {
-      fake_quantise_row(format, block.within(master_) + start, block.columns,
-                        block.within(network_.weights) + start);
+    const Parameter& parameter = network_.graph.parameters()[block.parameter];
+    const Matrix master{block.within(master_), block.rows, block.columns};
+    const Matrix quantised{block.within(network_.weights), block.rows, block.columns};
+    std::vector<Levels>& experts = network_.levels[block.parameter];
+    for (int row = 0; row < block.rows; ++row) {
+      if (experts.empty()) {
+        fake_quantise_row(parameter.format, master[row], block.columns, quantised[row]);
+      } else {
+        const int stacked = block.first_row + row;
+        experts[stacked / parameter.rows].quantise(stacked % parameter.rows, master[row], quantised[row]);
+      }
     }
   }
 

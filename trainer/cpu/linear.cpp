@@ -46,8 +46,13 @@ void Pass::forward(const op::Linear& op, ValueId id) {
   const Matrix output = value(id);
   if (op.bias) start_with_bias(*op.bias, output);
   for_each_expert(id, [&](int expert, int first, int rows) {
-    multiply(value(op.input).row_range(first, rows), weight(op.weight, expert).t(),
-             output.row_range(first, rows), op.bias ? 1 : 0);
+    const Matrix from = value(op.input).row_range(first, rows);
+    const Matrix to = output.row_range(first, rows);
+    if (const Levels* small = levels(op.weight, expert)) {
+      integers_.forward(from, *small, to, op.bias.has_value());
+    } else {
+      multiply(from, weight(op.weight, expert).t(), to, op.bias ? 1 : 0);
+    }
   });
 }
 
@@ -56,8 +61,15 @@ void Pass::backward(const op::Linear& op, ValueId id) {
   if (op.bias) add_bias_gradient(*op.bias, d_output);
   for_each_expert(id, [&](int expert, int first, int rows) {
     const Matrix d_rows = d_output.row_range(first, rows);
-    multiply(d_rows, weight(op.weight, expert), gradient(op.input).row_range(first, rows), 1);
-    multiply(d_rows.t(), value(op.input).row_range(first, rows), gradient(op.weight, expert), 1);
+    const Matrix input = value(op.input).row_range(first, rows);
+    const Matrix d_input = gradient(op.input).row_range(first, rows);
+    if (const Levels* small = levels(op.weight, expert)) {
+      integers_.add_input_gradient(d_rows, *small, d_input);
+      integers_.add_weight_gradient(d_rows, input, gradient(op.weight, expert));
+    } else {
+      multiply(d_rows, weight(op.weight, expert), d_input, 1);
+      multiply(d_rows.t(), input, gradient(op.weight, expert), 1);
+    }
   });
 }
 

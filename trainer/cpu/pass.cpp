@@ -38,6 +38,17 @@ KIBBLE_VECTORISED float row_cross_entropy(float* logits, int count, int target, 
   return loss;
 }
 
+std::vector<float> turns_of(const op::Rope& rope, int length) {
+  std::vector<float> table;
+  for (int position = 0; position < length; ++position) {
+    for (const double frequency : rope.frequencies)
+      table.push_back(static_cast<float>(std::cos(position * frequency)));
+    for (const double frequency : rope.frequencies)
+      table.push_back(static_cast<float>(std::sin(position * frequency)));
+  }
+  return table;
+}
+
 }  // namespace
 
 ParameterValues zeros_like(const Graph& graph) {
@@ -46,17 +57,18 @@ ParameterValues zeros_like(const Graph& graph) {
   return values;
 }
 
-Network::Network(const Graph& graph, int length)
-    : graph(graph), tape(graph), length(length), weights(zeros_like(graph)) {
+Network::Network(const Graph& graph, int length, const VectorUnit* unit)
+    : graph(graph),
+      tape(graph),
+      length(length),
+      unit(unit),
+      weights(zeros_like(graph)),
+      levels(weights.size()) {
   for (const ValueId id : graph.values()) {
-    const auto* rope = std::get_if<op::Rope>(&graph[id].op);
-    if (rope == nullptr) continue;
-    std::vector<float>& table = turns[id];
-    for (int position = 0; position < length; ++position) {
-      for (const double frequency : rope->frequencies)
-        table.push_back(static_cast<float>(std::cos(position * frequency)));
-      for (const double frequency : rope->frequencies)
-        table.push_back(static_cast<float>(std::sin(position * frequency)));
+    if (const auto* rope = std::get_if<op::Rope>(&graph[id].op)) turns[id] = turns_of(*rope, length);
+    if (const auto* linear = std::get_if<op::Linear>(&graph[id].op); linear != nullptr && unit != nullptr) {
+      const Parameter& matrix = graph[linear->weight];
+      if (Levels::can_hold(matrix)) levels[index(linear->weight)].assign(matrix.experts, Levels(matrix));
     }
   }
 }
@@ -64,7 +76,7 @@ Network::Network(const Graph& graph, int length)
 Pass::Pass(const Network& network)
     : network_(network),
       graph_(network.graph),
-
+      integers_(network.unit),
       parameter_gradients_(zeros_like(graph_)) {}
 
 std::size_t Pass::bytes_needed(const Graph& graph, int length) {
@@ -125,6 +137,11 @@ Matrix Pass::gradient(ParameterId id, int expert) {
   const Parameter& parameter = graph_[id];
   return Matrix{parameter_gradients_[index(id)].data(), parameter.stacked_rows(), parameter.columns}
       .row_range(expert * parameter.rows, parameter.rows);
+}
+
+const Levels* Pass::levels(ParameterId id, int expert) const {
+  const std::vector<Levels>& experts = network_.levels[index(id)];
+  return dropout_ && !experts.empty() ? &experts[expert] : nullptr;
 }
 
 Matrix Pass::scratch(int rows, int columns) {

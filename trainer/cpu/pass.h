@@ -7,6 +7,7 @@
 
 #include "trainer/autodiff/dropout.h"
 #include "trainer/autodiff/tape.h"
+#include "trainer/cpu/integer/integer_products.h"
 #include "trainer/cpu/products.h"
 
 namespace kibble::cpu {
@@ -18,12 +19,15 @@ ParameterValues zeros_like(const Graph& graph);
 
 /// What all threads read.
 struct Network {
-  Network(const Graph& graph, int length);
+  /// Without a `unit`, every product is of floats.
+  Network(const Graph& graph, int length, const VectorUnit* unit);
 
   const Graph& graph;
   Tape tape;
-  int length;                                   // of the longest sequence
-  ParameterValues weights;                      // quantised
+  int length;  // of the longest sequence
+  const VectorUnit* unit;
+  ParameterValues weights;                  // quantised
+  std::vector<std::vector<Levels>> levels;  // of each expert, if the parameter's products can be in integers
   std::map<ValueId, std::vector<float>> turns;  // of a Rope: each position's cosines, then its sines
 };
 
@@ -111,6 +115,9 @@ class Pass {
   ConstMatrix weight(ParameterId id, int expert = 0) const;
   Matrix gradient(ParameterId id, int expert = 0);
 
+  /// Null if this product is of floats, as all are outside a training step.
+  const Levels* levels(ParameterId id, int expert) const;
+
   ConstMatrix filter(const op::Convolution& op);
   void start_with_bias(ParameterId bias, Matrix output) const;
   void add_bias_gradient(ParameterId bias, ConstMatrix d_output);
@@ -122,12 +129,12 @@ class Pass {
   const Graph& graph_;
   std::vector<float> arena_;  // values, then their gradients
   std::vector<float> scratch_;
+  IntegerProducts integers_;
   ParameterValues parameter_gradients_;
   std::map<ValueId, Routing> routings_;
   std::map<ValueId, std::vector<float>> logsumexps_;  // of an Attention, by head and query
 
   std::span<const std::int32_t> tokens_;
-
   std::optional<Dropout> dropout_;
   int sequence_ = 0;
   float penalty_weight_ = 0;

@@ -17,7 +17,9 @@ struct View {
   Float* operator[](int row) const { return data + static_cast<std::ptrdiff_t>(row) * stride; }
   std::size_t size() const { return static_cast<std::size_t>(rows) * columns; }
 
-  View row_range(int first, int count) const { return {(*this)[first], count, columns, stride}; }
+  View row_range(int first, int count) const {
+    return {transposed ? data + first : (*this)[first], count, columns, stride, transposed};
+  }
   View column_range(int first, int count) const { return {data + first, rows, count, stride}; }
   View<const float> t() const { return {data, columns, rows, stride, !transposed}; }
 

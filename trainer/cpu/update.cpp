@@ -6,6 +6,24 @@
 #include "trainer/cpu/loops.h"
 
 namespace kibble::cpu {
+namespace {
+
+/// product = scale x factor x factor^T + kept x product, which is symmetric: half is multiplied, and
+/// mirrored.
+void multiply_symmetric(ConstMatrix factor, Matrix product, float kept = 0, float scale = 1) {
+  const int strip = std::max(32, product.rows / 8);  // of rows; thinner ones multiply slowly
+  for (int first = 0; first < product.rows; first += strip) {
+    const int rows = std::min(strip, product.rows - first);
+    const int columns = first + rows;
+    multiply(factor.row_range(first, rows), factor.row_range(0, columns).t(),
+             product.row_range(first, rows).column_range(0, columns), kept, scale);
+    for (int column = 0; column < first; ++column) {
+      for (int row = first; row < columns; ++row) product[column][row] = product[row][column];
+    }
+  }
+}
+
+}  // namespace
 
 KIBBLE_VECTORISED double gather_gradient(std::span<float> total, std::span<const float* const> parts) {
   for (const float* part : parts) add_scaled(total.data(), part, total.size());
@@ -35,10 +53,10 @@ KIBBLE_VECTORISED void apply_muon(Muon muon, float clip, Trainable matrix) {
   set_scaled(x.data, x.data, count, Muon::normaliser(dot(x.data, x.data, count)));
   const bool wide = rows <= columns;
   for (const auto [a, b, c] : Muon::kRounds) {
-    wide ? multiply(x, x.t(), gram) : multiply(x.t(), x, gram);
+    multiply_symmetric(wide ? x : x.t(), gram);
     set_scaled(polynomial.data, gram.data, gram.size(), b);
     for (int i = 0; i < side; ++i) polynomial[i][i] += a;
-    multiply(gram, gram, polynomial, 1, c);
+    multiply_symmetric(gram, polynomial, 1, c);
     wide ? multiply(polynomial, x, next) : multiply(x, polynomial, next);
     std::swap(x, next);
   }

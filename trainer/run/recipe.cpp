@@ -181,6 +181,7 @@ Recipe settle_recipe(const TrainOptions& options, const Spec& spec, const Model*
   recipe.mix = record.settle("--mix", options.mix.empty() ? std::nullopt : std::optional(options.mix), {});
   const bool muon = record.settle<std::string>("--optimizer", options.optimiser, "muon") == "muon";
   recipe.optimiser = muon ? Optimiser::Muon : Optimiser::AdamW;
+  recipe.rounds = record.settle<std::string>("--precision", options.precision, "auto") == "auto";
   recipe.cosine = record.settle<std::string>("--schedule", options.schedule, "stable") == "cosine";
   recipe.rate =
       record.settle("--learning-rate", options.rate, default_rate(spec, recipe.optimiser, base != nullptr));

@@ -22,6 +22,7 @@ struct Recipe {
   std::uint64_t seed = 0;
   std::vector<double> mix;
   Optimiser optimiser = Optimiser::Muon;
+  bool rounds = true;  // the factors of products
   bool cosine = false;
   double rate = 0;
   double router_rate = 0;

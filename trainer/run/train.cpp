@@ -84,8 +84,9 @@ TrainReport train(const TrainOptions& options, std::ostream& progress,
   Checkpoint checkpoint = start->checkpoint(asked, recipe, corpus, console);
 
   const Graph graph = build_graph(checkpoint.spec);
-  std::unique_ptr<Backend> backend = make_backend(
-      options.device, graph, {recipe.batch, recipe.context, recipe.optimiser, options.threads}, console);
+  std::unique_ptr<Backend> backend =
+      make_backend(options.device, graph,
+                   {recipe.batch, recipe.context, recipe.optimiser, options.threads, recipe.rounds}, console);
   start->load_weights(graph, recipe, *backend, console);
   start.reset();
   Dealer dealer = open_dealer(corpus, checkpoint, recipe, folder);

@@ -38,6 +38,7 @@ struct TrainOptions {
   std::optional<int> context;
   std::optional<std::int64_t> seed;
   std::optional<std::string> optimiser;
+  std::optional<std::string> precision;
   std::optional<std::string> schedule;
   std::optional<double> rate;
   std::optional<double> router_rate;
