@@ -8,6 +8,7 @@
 #include "codegen/emit/zip.h"
 #include "codegen/ir/check.h"
 #include "codegen/ir/opcodes.h"
+#include "player/project_names.h"
 #include "support/error.h"
 
 namespace kibble::codegen {
@@ -20,6 +21,9 @@ constexpr int kSavedCostumeBytes = 32;   // a fractional centre
 constexpr int kImportedIdBytes = 19;     // importing a sprite gives its blocks ids of 20 characters
 
 constexpr std::size_t kOwnPartBytes = 4096;
+
+constexpr const char* kProjectJson = "project.json";
+constexpr const char* kSpriteJson = "sprite.json";
 
 std::set<std::string> messages_of(const ir::Project& project) {
   std::set<std::string> messages;
@@ -65,13 +69,13 @@ class ArchiveWriter {
     write(fmt::format(
         R"(],"monitors":[{}],"extensions":[{}],"meta":{{"semver":"3.0.0","vm":"0.2.0","agent":"kibble"}}}})",
         monitors_, uses_pen(project_) ? R"("pen")" : ""));
-    return finish("project.json");
+    return finish(kProjectJson);
   }
 
   Archive sprite3(const ir::Sprite& sprite) {
     write_target(sprite, 1);
     growth_ += id_mentions_ * kImportedIdBytes;
-    return finish("sprite.json");
+    return finish(kSpriteJson);
   }
 
  private:
@@ -193,6 +197,20 @@ Archive emit_sprite3(const ir::Project& project, const std::string& sprite_name)
   const auto sprite = std::ranges::find(project.sprites, sprite_name, &ir::Sprite::name);
   ensure(sprite != project.sprites.end(), "the project has no sprite '{}'", sprite_name);
   return ArchiveWriter(project).sprite3(*sprite);
+}
+
+bool is_scratch_file(std::string_view bytes) {
+  // The editors also open a bare project.json, and Scratch 1's files, whatever they are called.
+  return zip_holds(bytes, kProjectJson) || zip_holds(bytes, kSpriteJson) ||
+         (bytes.starts_with('{') && bytes.find(R"("isStage")") != std::string_view::npos) ||
+         bytes.starts_with("ScratchV0");
+}
+
+bool is_as_emitted(std::string_view bytes) {
+  const std::string engine_opening = fmt::format(R"({{"isStage":false,"name":"{}",)", kEngineSprite);
+  return is_untouched_zip(bytes) &&
+         (ends_in_zip(bytes, kProjectJson).last.ends_with(R"("agent":"kibble"}})") ||
+          ends_in_zip(bytes, kSpriteJson).first.starts_with(engine_opening));
 }
 
 }  // namespace kibble::codegen

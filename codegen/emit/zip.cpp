@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <array>
+#include <ctime>
 #include <deque>
 #include <memory>
 #include <string_view>
@@ -19,6 +20,8 @@ constexpr std::size_t kHugeBytes = 16 << 20;
 constexpr std::size_t kSampleBytes = 16384;
 constexpr zip_uint16_t kNoon = 12 << 11;
 constexpr zip_uint16_t kFirstOfJanuary2000 = 20 << 9 | 1 << 5 | 1;
+
+using OpenArchive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
 
 class Deflater {
  public:
@@ -98,6 +101,8 @@ class DeflatedFile {
     stat_.valid = ZIP_STAT_SIZE | ZIP_STAT_COMP_SIZE | ZIP_STAT_COMP_METHOD | ZIP_STAT_CRC;
   }
 
+  const zip_stat_t& stat() const { return stat_; }
+
   static zip_int64_t serve(void* self, void* data, zip_uint64_t size, zip_source_cmd_t command) {
     DeflatedFile& file = *static_cast<DeflatedFile*>(self);
     switch (command) {
@@ -130,14 +135,24 @@ std::string read_all(zip_source_t* source) {
   return bytes;
 }
 
+/// A program that changes a file and keeps its date keeps its comment too, which then no longer fits.
+std::string seal_of(const zip_stat_t& file) { return fmt::format("{:08x}", file.crc); }
+
+/// Null if the bytes are no archive.
+OpenArchive open_bytes(std::string_view bytes) {
+  zip_source_t* source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
+  OpenArchive archive(zip_open_from_source(source, ZIP_RDONLY, nullptr), zip_discard);
+  if (!archive) zip_source_free(source);
+  return archive;
+}
+
 }  // namespace
 
 std::string zip(const std::map<std::string, Parts>& files) {
   std::deque<DeflatedFile> deflated;
   const std::unique_ptr<zip_source_t, decltype(&zip_source_free)> memory(
       zip_source_buffer_create(nullptr, 0, 0, nullptr), zip_source_free);
-  std::unique_ptr<zip_t, decltype(&zip_discard)> archive(
-      zip_open_from_source(memory.get(), ZIP_TRUNCATE, nullptr), zip_discard);
+  OpenArchive archive(zip_open_from_source(memory.get(), ZIP_TRUNCATE, nullptr), zip_discard);
   ensure(archive != nullptr, "libzip does not start");
   zip_source_keep(memory.get());
 
@@ -147,9 +162,54 @@ std::string zip(const std::map<std::string, Parts>& files) {
     const zip_int64_t index = zip_file_add(archive.get(), name.c_str(), source, 0);
     ensure(index >= 0 && zip_file_set_dostime(archive.get(), index, kNoon, kFirstOfJanuary2000, 0) == 0,
            "libzip does not add {}", name);
+    if (!name.ends_with(".json")) continue;  // an asset's name is its checksum
+    const std::string seal = seal_of(deflated.back().stat());
+    ensure(zip_file_set_comment(archive.get(), index, seal.data(), static_cast<zip_uint16_t>(seal.size()),
+                                0) == 0,
+           "libzip does not comment on {}", name);
   }
   ensure(zip_close(archive.release()) == 0, "libzip does not finish the archive");
   return read_all(memory.get());
+}
+
+bool zip_holds(std::string_view bytes, const char* name) {
+  const OpenArchive archive = open_bytes(bytes);
+  return archive && zip_name_locate(archive.get(), name, ZIP_FL_NODIR) >= 0;
+}
+
+FileEnds ends_in_zip(std::string_view bytes, const char* name) {
+  const OpenArchive archive = open_bytes(bytes);
+  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
+      archive ? zip_fopen(archive.get(), name, 0) : nullptr, zip_fclose);
+  if (!file) return {};
+  FileEnds ends;
+  std::string piece(kSampleBytes, '\0');
+  while (const zip_int64_t count = zip_fread(file.get(), piece.data(), piece.size())) {
+    if (count < 0) return {};
+    if (ends.last.size() > piece.size()) ends.last.erase(0, ends.last.size() - piece.size());
+    ends.last.append(piece, 0, count);
+    if (ends.first.empty()) ends.first = ends.last;
+  }
+  return ends;
+}
+
+bool is_untouched_zip(std::string_view bytes) {
+  const OpenArchive archive = open_bytes(bytes);
+  if (!archive) return false;
+  // Editors and archivers give a file that they write a date of their own. libzip reads dates as local time.
+  std::tm noon{};
+  noon.tm_year = 100;
+  noon.tm_mday = 1;
+  noon.tm_hour = 12;
+  noon.tm_isdst = -1;
+  const std::time_t written = std::mktime(&noon);
+  for (zip_int64_t index = 0; index < zip_get_num_entries(archive.get(), 0); ++index) {
+    zip_stat_t file;
+    if (zip_stat_index(archive.get(), index, 0, &file) != 0 || file.mtime != written) return false;
+    const char* seal = zip_file_get_comment(archive.get(), index, nullptr, ZIP_FL_ENC_RAW);
+    if (seal != nullptr && *seal != '\0' && seal != seal_of(file)) return false;
+  }
+  return true;
 }
 
 }  // namespace kibble::codegen

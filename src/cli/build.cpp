@@ -58,6 +58,7 @@ void build(const BuildArguments& arguments) {
   refuse_overwriting(arguments.model, arguments.output);
   refuse_overwriting(arguments.screen.words_file, arguments.output);
   const codegen::BuildOptions options = options_of(arguments);
+  refuse_replacing_project(arguments.output);
   const Model model = load_model(arguments.model);
   const codegen::Build built = in_file(arguments.model, [&] { return codegen::build(model, options); });
   const codegen::Archive& archive = built.archive;

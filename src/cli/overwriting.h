@@ -16,4 +16,11 @@ std::vector<std::string> read_input_documents(const std::vector<std::string>& pa
 /// A new model may take the place of another, but not of a training run's, or of any other file.
 void refuse_replacing_work(const Path& model);
 
+/// Refuses an output that is a Scratch project or sprite, unless it is still as kibble wrote it.
+void refuse_replacing_project(const Path& output);
+
+/// Each refuses an output that holds anything but its own kind of file, as kibble wrote it.
+void refuse_replacing_all_but_an_atlas(const Path& output);
+void refuse_replacing_all_but_a_tokenizer(const Path& output);
+
 }  // namespace kibble::cli

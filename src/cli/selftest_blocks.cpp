@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/command.h"
+#include "cli/overwriting.h"
 #include "codegen/emit/sb3.h"
 #include "codegen/selftest/selftest.h"
 #include "player/player.h"
@@ -40,6 +41,7 @@ void print_table(const Json& rows) {
 
 void test_blocks(const std::optional<std::string>& output, bool json) {
   if (output && lower_extension(*output) != ".sb3") refuse("{}: end the name with .sb3", *output);
+  if (output) refuse_replacing_project(*output);
   const auto [project, checks] = codegen::selftest::compile_self_test();
   const TemporaryFolder folder;
   const Path file = output ? Path(*output) : folder / "selftest.sb3";

@@ -22,9 +22,11 @@ struct TokenizerOptions {
 };
 
 void train(const TokenizerOptions& options) {
-  const Tokenizer tokenizer =
-      train_bpe(read_input_documents(options.data, options.tokenizer), options.vocabulary_size);
-  save_tokenizer(tokenizer, options.tokenizer);
+  const std::vector<std::string> documents = read_input_documents(options.data, options.tokenizer);
+  check_tokenizer_name(options.tokenizer);
+  refuse_replacing_all_but_a_tokenizer(options.tokenizer);
+  const Tokenizer tokenizer = train_bpe(documents, options.vocabulary_size);
+  write_file(options.tokenizer, tokenizer.to_json());
   if (options.json)
     return print_json({{"tokenizer", options.tokenizer}, {"vocabulary_size", tokenizer.size()}});
   fmt::print("Wrote {}: {} tokens{}\n", options.tokenizer, tokenizer.size(),

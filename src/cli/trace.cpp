@@ -26,6 +26,7 @@ void run_trace(const TraceOptions& options) {
     refuse("-o {}: a browser opens a page by its extension; end the name with .html", options.output);
   }
   refuse_overwriting(options.model, options.output);
+  refuse_replacing_all_but_an_atlas(options.output);
   const Model model = load_model(options.model);
   const Trace traced = trace(model, options.prompt);
   const std::vector<std::string> procedures = codegen::procedure_names(model.graph);

@@ -1,20 +1,15 @@
 #include "support/generated_folder.h"
 
-#include <zlib.h>
-
 #include <fstream>
 #include <set>
 
+#include "support/checksum.h"
 #include "support/error.h"
 
 namespace kibble {
 namespace {
 
 constexpr const char* kChecksums = ".kibble-checksums";
-
-std::string checksum(std::string_view bytes) {
-  return fmt::format("{:08x}", crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
-}
 
 bool has_checksum(const Path& file, const std::string& wanted) {
   if (!std::filesystem::is_regular_file(file)) return false;

@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <set>
 
+#include "support/checksum.h"
 #include "support/files.h"
 #include "support/replacing.h"
 #include "support/resources.h"
 
 namespace kibble {
 namespace {
+
+constexpr std::string_view kSeal = "<!-- kibble checksum ";
 
 /// Appends a module after those that it imports. They come to share one scope, so a module imports names as
 /// they are, and no two modules of a page declare the same name.
@@ -36,6 +39,8 @@ void append_module(const Path& path, std::set<Path>& included, std::string& scri
 /// Without a "<", nothing in the data can end its element.
 std::string inert(std::string_view json) { return replacing(json, "<", "\\u003c"); }
 
+std::string sealed(std::string_view page) { return fmt::format("{}{}{} -->\n", page, kSeal, checksum(page)); }
+
 }  // namespace
 
 std::string make_page(const std::string& name, std::string_view json) {
@@ -43,10 +48,22 @@ std::string make_page(const std::string& name, std::string_view json) {
   std::set<Path> included;
   std::string script;
   append_module(stem + ".js", included, script);
-  return fmt::format(
+  return sealed(fmt::format(
       fmt::runtime(resource("templates/pages/page.html")),
       fmt::arg("style", std::string(resource("templates/pages/page.css")).append(resource(stem + ".css"))),
-      fmt::arg("data", inert(json)), fmt::arg("script", script));
+      fmt::arg("data", inert(json)), fmt::arg("script", script)));
+}
+
+bool is_untouched_page(std::string_view page) {
+  if (const std::size_t seal = page.rfind(kSeal); seal != std::string_view::npos)
+    return page == sealed(page.substr(0, seal));
+  // Pages from before the seal are known by their frame.
+  constexpr std::string_view kBody =
+      "</style>\n  </head>\n  <body>\n    <noscript>This page draws its numbers with JavaScript.</noscript>\n"
+      "    <script type=\"application/json\" id=\"data\">";
+  return page.starts_with("<!doctype html>") &&
+         page.find("<title>kibble</title>") != std::string_view::npos &&
+         page.find(kBody) != std::string_view::npos && page.ends_with("</script>\n  </body>\n</html>\n");
 }
 
 }  // namespace kibble

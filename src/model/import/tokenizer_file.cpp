@@ -39,11 +39,10 @@ Tokenizer load_tokenizer(const Path& path) {
   return parse_file(path, extension == ".bin" ? parse_llama2c_tokenizer : Tokenizer::from_json);
 }
 
-void save_tokenizer(const Tokenizer& tokenizer, const Path& path) {
+void check_tokenizer_name(const Path& path) {
   const std::string extension = lower_extension(path);
   if (extension == ".safetensors" || extension == ".model" || extension == ".bin")
     refuse("{}: that extension is of another kind of file; end the name with .json", path.string());
-  write_file(path, tokenizer.to_json());
 }
 
 Path find_tokenizer_beside(const Path& checkpoint, int vocabulary_size) {
