@@ -1,13 +1,12 @@
 #include <iostream>
 
 #include "cli/request_options.h"
-#include "model/model_file.h"
 
 namespace kibble::cli {
 namespace {
 
 void chat(const RequestOptions& options) {
-  const Model model = load_model(options.model);
+  const Model model = options.load();
   Conversation conversation(model, options.context);
   std::cerr << (model.language.is_chat() ? "Say something." : "Begin a text, and the model goes on with it.")
             << " End with Ctrl-D.\n";

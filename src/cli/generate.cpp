@@ -1,7 +1,6 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/request_options.h"
-#include "model/model_file.h"
 
 namespace kibble::cli {
 namespace {
@@ -12,7 +11,7 @@ struct GenerateOptions : RequestOptions {
 };
 
 void generate(const GenerateOptions& options) {
-  const Model model = load_model(options.model);
+  const Model model = options.load();
   Conversation conversation(model, options.context);
   const Request request = options.request(model, options.prompt);
   if (options.json) {

@@ -4,6 +4,8 @@
 
 #include <cstdio>
 
+#include "model/model_file.h"
+
 namespace kibble::cli {
 
 void RequestOptions::add_to(Command command) {
@@ -26,6 +28,15 @@ void RequestOptions::add_to(Command command) {
       .between(-kLargestSeed, kLargestSeed);
   command.option("--system", system, "A chat model's system turn");
   command.option("--context", context, "Tokens to remember, as in `build` (default: the model's)");
+}
+
+Model RequestOptions::load() const {
+  Model loaded = load_model(model);
+  if (!system.empty() && !loaded.language.is_chat()) {
+    fmt::print(stderr, "warning: --system is ignored, as {} is not a chat model; it only continues text\n",
+               model);
+  }
+  return loaded;
 }
 
 Request RequestOptions::request(const Model& loaded, std::string prompt) const {

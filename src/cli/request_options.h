@@ -17,6 +17,9 @@ struct RequestOptions {
   int context = 0;
 
   void add_to(Command command);
+
+  /// Warns of a flag that means nothing to this model.
+  Model load() const;
   Request request(const Model& loaded, std::string prompt) const;
 };
 
