@@ -36,13 +36,20 @@ trap 'echo "The command, in $PWD, was: $(printf "%q " "${train[@]}")" >&2; exit 
 trap - INT
 
 step "Compiling the model to blocks"
-build/kibble build "$model" -o "$project"
+if build/kibble build "$model" -o "$project" --target scratch; then
+  elsewhere="It runs on scratch.mit.edu too, more slowly. Click Save small before you save or share it."
+else
+  echo "Building it for TurboWarp alone instead." >&2
+  build/kibble build "$model" -o "$project"
+  elsewhere="It is too large for scratch.mit.edu; docs/sharing.md has other ways to share it."
+fi
 
 step "Playing the blocks in TurboWarp, against the native model"
 build/kibble verify "$project" "$model"
 
 step "A sample"
-build/kibble generate "$model" --prompt "" --max-tokens 120 | cat -s
+node scripts/sample.js build/kibble "$model"
 
 step Done
 echo "Open $PWD/$project at https://turbowarp.org/editor (File, Load from your computer)."
+echo "$elsewhere"
