@@ -4,6 +4,7 @@
 
 #include "codegen/engine/interface.h"
 #include "codegen/lower/layout.h"
+#include "codegen/lower/lower.h"
 
 namespace kibble::codegen {
 namespace {
@@ -86,6 +87,24 @@ Build build_for_scratch(const Model& model, const BuildOptions& options) {
   throw InternalError("no plan was tried");
 }
 
+/// A build that Scratch takes too, if there is one that gives up no speed. Several lists are as fast as one;
+/// smaller tiles, symbols, and multiplying the zeros that one list lets a kernel skip are not.
+std::optional<Build> build_for_both(const Model& model, const BuildOptions& options) {
+  if (may_skip_zeros(model.graph)) return std::nullopt;
+  for (const Storage storage : storages(model.graph, options.storage)) {
+    if (storage == Storage::Symbols ||
+        least_json_bytes(packed_bytes(model.graph), storage) > kScratchJsonBytes)
+      continue;
+    try {
+      Build build = build_by(model, options, {.storage = storage, .list_size = kScratchListItems});
+      if (is_small_enough_to_share(build.archive)) return build;
+    } catch (const ListTooLong&) {
+      break;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool is_small_enough_to_share(const Archive& archive) {
@@ -104,6 +123,7 @@ Build build(const Model& model, const BuildOptions& options) {
   const bool for_scratch = options.target == Target::Scratch;
   try {
     if (for_scratch) return build_for_scratch(model, options);
+    if (std::optional<Build> both = build_for_both(model, options)) return std::move(*both);
     return build_by(model, options, {.storage = storages(model.graph, options.storage).front()});
   } catch (const ListTooLong& list) {
     throw TooLarge(fmt::format(

@@ -14,7 +14,6 @@ enum class StorageChoice : std::uint8_t { Auto, List, Text };
 
 // What scratch.mit.edu takes.
 inline constexpr std::int64_t kScratchJsonBytes = 5'000'000;
-inline constexpr int kScratchListItems = 200'000;
 
 struct BuildOptions {
   Target target = Target::TurboWarp;
@@ -28,6 +27,8 @@ struct Build {
   Plan plan;
   ir::Project project;
   Archive archive;
+
+  bool is_planned_for_scratch() const { return plan.list_size == kScratchListItems; }
 };
 
 /// The refusal of a model that the target cannot hold.
@@ -40,7 +41,8 @@ bool is_small_enough_to_share(const Archive& archive);
 
 std::map<Role, std::int64_t> packed_bytes_by_role(const Graph& graph);
 
-/// Compiles by the fastest plan that the target takes. Refuses a model that none fits, with its size by part.
+/// Compiles by the fastest plan that the target takes, and of those by one that Scratch takes too. Refuses a
+/// model that none fits, with its size by part.
 Build build(const Model& model, const BuildOptions& options);
 
 }  // namespace kibble::codegen

@@ -19,6 +19,8 @@ constexpr double kShortestSlice = 0.04;
 constexpr double kLongestPauseAndSlice = 0.38;
 
 constexpr const char* kDeadline = "deadline";
+constexpr const char* kNeedsTurboWarp =
+    "Scratch's lists are too short for this project. Open it in TurboWarp, or build it with --target scratch";
 
 /// Emits a loop that runs `step` until `done`, and lets the screen update between slices of time.
 void work_until(ir::SpriteBuilder engine, const ir::Boolean& done, const ir::Callable& step,
@@ -69,6 +71,19 @@ struct Scripts {
     rest();
   }
 
+  /// Scratch would drop the weights that its lists have no room for, and the model would write nonsense.
+  void stop_if_lists_are_too_short(const ir::Body& also = [] {}) const {
+    if (!loader.list_trial) return;
+    ir::if_then(!loader.done, [&] {
+      loader.list_trial->run();
+      ir::if_then(loader.list_trial->failed, [&] {
+        interface.status.set(fmt::format("{}{}", kErrorStatus, kNeedsTurboWarp));
+        also();
+        ir::stop_script();
+      });
+    });
+  }
+
   void load() const {
     engine.define(
         "load", "Unpacks the weights, if they are still packed.",
@@ -107,6 +122,7 @@ struct Scripts {
           fmt::format("{}the prompt is longer than {} letters", kErrorStatus, kLongestPrompt));
       ir::stop_script();
     });
+    stop_if_lists_are_too_short();
     replying.set(1);
     load();
     conversation.begin();
@@ -118,6 +134,8 @@ struct Scripts {
     take_over();
     interface.self_test_result.set("");
     loader.unload();
+    stop_if_lists_are_too_short(
+        [&] { interface.self_test_result.set(fmt::format("fail: {}", kNeedsTurboWarp)); });
     load();
     engine.define(
         "check model",
@@ -137,6 +155,7 @@ struct Scripts {
     engine.when_received(message::kLoad, "Gets ready, so that the first reply comes sooner.", [&] {
       ir::if_then(replying == 1, [&] { leave_it_to_a_live_reply(); });
       take_over();
+      stop_if_lists_are_too_short();
       load();
       rest();
     });

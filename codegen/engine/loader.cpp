@@ -1,6 +1,7 @@
 #include "codegen/engine/loader.h"
 
 #include <algorithm>
+#include <map>
 
 #include "codegen/engine/decoders.h"
 #include "codegen/engine/interface.h"
@@ -33,6 +34,25 @@ struct PieceTable {
     }
   }
 };
+
+int longest_list(const Image& image, const std::vector<WorkingList>& working) {
+  std::map<std::string, int> lengths;
+  int longest = 0;
+  for (const Image::Piece& piece : image.pieces())
+    longest = std::max(longest, lengths[piece.list.name] += piece.items);
+  for (const WorkingList& list : working) longest = std::max(longest, list.size);
+  return longest;
+}
+
+ir::Callable define_list_trial(ir::SpriteBuilder engine, const ir::NumberList& list,
+                               const ir::NumberVariable& reached) {
+  return engine.define("try a long list",
+                       "This model needs longer lists than Scratch has. TurboWarp's have no limit.", [&] {
+                         ir::repeat(kScratchListItems + 1, [&] { list.append(0); });
+                         reached.set(list.length());
+                         list.clear();
+                       });
+}
 
 ir::Callable define_unpack(ir::SpriteBuilder engine, const PieceTable& table, const Decoders& decoders) {
   return engine.define("unpack piece", {"encoding", "list", "items"},
@@ -114,7 +134,14 @@ Loader add_loader(ir::SpriteBuilder engine, const Image& image, Storage storage,
     unpacked.set(piece);
     progress.set(unpacked / pieces);
   });
-  return {unload, step, unpacked == pieces, reader.checksum == checksum_of(image.words())};
+  Loader loader{unload, step, unpacked == pieces, reader.checksum == checksum_of(image.words())};
+  if (longest_list(image, working) > kScratchListItems) {
+    // It borrows a list that is empty between pieces, and that unloading clears.
+    const auto reached = engine.number("longest list");
+    const auto trial = define_list_trial(engine, decoders.decoded(true), reached);
+    loader.list_trial = ListTrial{trial, reached < kScratchListItems + 1};
+  }
+  return loader;
 }
 
 }  // namespace kibble::codegen

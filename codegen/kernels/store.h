@@ -12,6 +12,9 @@
 
 namespace kibble::codegen {
 
+/// Past this, Scratch's `add` does nothing, and says nothing. TurboWarp has no limit.
+inline constexpr int kScratchListItems = 200'000;
+
 /// The part of a matrix that one turn of the innermost loop multiplies. Its groups share their reads of the
 /// input, so a larger tile is faster, and takes more blocks.
 struct Tile {

@@ -228,6 +228,10 @@ void call_parts(ir::SpriteBuilder sprite, std::span<const Schedule::Step> steps,
 
 }  // namespace
 
+bool may_skip_zeros(const Graph& graph) {
+  return std::ranges::any_of(graph.nodes(), [](const Node& node) { return zeros_in(node) == Zeros::Skip; });
+}
+
 ForwardPass lower(const Model& model, const ModelLayout& layout, const Machine& machine) {
   const Graph& graph = model.graph;
   const Schedule order = schedule(graph);

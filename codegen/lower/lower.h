@@ -14,6 +14,9 @@ struct ForwardPass {
   int memory_size;
 };
 
+/// Whether some product may skip the inputs that a ReLU has made 0, if the weights lie in one list.
+bool may_skip_zeros(const Graph& graph);
+
 /// Defines one procedure for each part of the model, named as the graph names it.
 ForwardPass lower(const Model& model, const ModelLayout& layout, const Machine& machine);
 

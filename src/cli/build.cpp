@@ -84,6 +84,9 @@ void build(const BuildArguments& arguments) {
     fmt::print("Wrote {} for {}: {} bytes, {} blocks, weights stored as {}; its JSON has {} bytes\n",
                arguments.output, arguments.target, archive.bytes.size(), archive.blocks, storage,
                archive.json_bytes);
+    fmt::print("{}\n", built.is_planned_for_scratch()
+                           ? "It runs in TurboWarp and on scratch.mit.edu"
+                           : "Open it in TurboWarp; for scratch.mit.edu, use --target scratch");
   }
 }
 

@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/player_options.h"
 #include "model/model_file.h"
+#include "support/error.h"
 
 namespace kibble::cli {
 namespace {
@@ -25,6 +26,8 @@ void print(const player::Options& setting, const player::Check& check) {
                check.largest_logit_error == 0
                    ? "the same logits"
                    : fmt::format("logits within {:.2g}", check.largest_logit_error));
+  } else if (check.is_reported) {
+    fmt::print("{}\n", check.mismatch);
   } else {
     fmt::print(
         "MISMATCH {}\nIf the project was built from another model or by another version of kibble, build it "
@@ -35,6 +38,10 @@ void print(const player::Options& setting, const player::Check& check) {
 }
 
 void run_verify(const VerifyOptions& options) {
+  if (lower_extension(options.model) == ".sb3" && lower_extension(options.player.project) != ".sb3") {
+    refuse("the project comes first, and then the model: kibble verify {} {}", options.model,
+           options.player.project);
+  }
   const Model model = load_model(options.model);
   std::vector settings{options.player.options(true)};
   if (settings[0].vm == player::Vm::TurboWarp) settings.push_back(options.player.options(false));

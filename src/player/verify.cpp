@@ -50,9 +50,12 @@ Check run_check(Engine& engine, Conversation& reference, const char* name, Decod
     decoding.max_tokens = options.tokens - check.tokens;
     const Request request = nth_request(check.replies++, decoding, options);
     const ExpectedReply expected = expect(reference, request);
-    Comparison comparison = compare(expected, engine.reply(request, Pace::Frames));
-    if (const std::string error = engine.error(); !error.empty())
-      comparison.mismatch = "the project reports: " + error;
+    const Comparison comparison = compare(expected, engine.reply(request, Pace::Frames));
+    if (const std::string error = engine.error(); !error.empty()) {
+      check.mismatch = "the project reports: " + error;
+      check.is_reported = true;
+      break;
+    }
 
     check.largest_logit_error = std::max(check.largest_logit_error, comparison.largest_logit_error);
     if (comparison.mismatch.empty()) {

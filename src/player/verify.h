@@ -20,7 +20,8 @@ struct Check {
   int replies = 0;
   int tokens = 0;
   double largest_logit_error = 0;
-  std::string mismatch;  // the first place where the project and the reference part, or nothing
+  std::string mismatch;      // the first place where the project and the reference part, or nothing
+  bool is_reported = false;  // the project gave the cause itself
 };
 
 /// Plays the project against the reference, up to the first mismatch.

@@ -9,6 +9,7 @@ import {
   needsFile,
   needsVm,
   play,
+  run,
   sharedData,
   temporary,
   tinyModel,
@@ -89,6 +90,17 @@ test("numbers are decimal, and an option may be empty", () => {
   assert.deepEqual(reply("--seed", "010", "--prompt="), reply("--seed", 10));
 });
 
+test("--system is said to be ignored where the model is no chat model", () => {
+  const withSystem = (command, model) =>
+    run([command, model, "--system", "hi", "--max-tokens", 1], { input: "" });
+  for (const command of ["generate", "chat"]) {
+    const { status, stderr } = withSystem(command, "stories");
+    assert.equal(status, 0);
+    assert.match(stderr, /--system is ignored/);
+  }
+  assert.equal(withSystem("generate", "chat").stderr, "");
+});
+
 test("goboscript source is replaced only where it is as it was written", () => {
   const source = temporary("source");
   kibble("build", tiny, "-o", temporary("source.sb3"), "--goboscript", source);
@@ -142,6 +154,34 @@ for (const [name, weights, shape, vm] of [
     assert.ok(Buffer.byteLength(await player.savedJson()) <= SITE_BYTES);
   });
 }
+
+test("a default build of stories runs in Scratch too", needsVm("scratch"), async (t) => {
+  const project = temporary("stories.sb3");
+  assert.match(kibble("build", "stories", "-o", project), /runs in TurboWarp and on scratch.mit.edu/);
+  await assertSameTokens(await play(t, project, { vm: "scratch" }), "stories", 2);
+});
+
+test("a build that needs TurboWarp says so in Scratch, and writes nothing", needsVm("scratch"), async (t) => {
+  const model = wideModel("relu", 1e6, {
+    bits: 4,
+    ffn: "{type: mlp, activation: relu2, width: 512}",
+    layers: 2,
+  });
+  const project = temporary("relu.sb3");
+  assert.match(kibble("build", model, "-o", project), /Open it in TurboWarp/);
+  const advice = /Open it in TurboWarp, or build it with --target scratch/;
+
+  const player = await play(t, project, { vm: "scratch" });
+  await player.greenFlagAndWait();
+  assert.match((await player.list("rows", "chat")).join(" ").replace(/\s+/g, " "), advice);
+  assert.equal(await generate(player, "Hi", 2), "");
+  assert.match(await player.get("kibble_status"), /^error: /);
+
+  const { status, stdout } = run(["verify", project, model, "--vm", "scratch"]);
+  assert.equal(status, 1);
+  assert.match(stdout, advice);
+  assert.doesNotMatch(stdout, /another model/);
+});
 
 test("ssmoelm is small, runs in TurboWarp, and is too large for the site", needsVm(), async (t) => {
   const model = init("ssmoelm");

@@ -48,6 +48,10 @@ test("a file that is no kibble project is refused", needsVm(), () => {
   assertRefuses(["verify", cutShort, model], /cut.sb3: it is damaged/);
 });
 
+test("swapped arguments are put right", () => {
+  assertRefuses(["verify", "stories", "x.sb3"], /project comes first.*verify x.sb3 stories/);
+});
+
 test("what is missing for playing is named", needsVm(), () => {
   const args = ["verify", project, model];
   const nowhere = temporary("nowhere");

@@ -206,6 +206,26 @@ TEST(EngineBlocks, TheSelfTestFindsAChangedWeightAndAChangedTable) {
   engine.expect_same_reply(sampled(2));
 }
 
+TEST(EngineBlocks, ListsThatScratchWouldCutShortAreAnErrorThere) {
+  // Its cache alone is longer than a list of Scratch's.
+  const Model model =
+      random_model({.model = "d_model: 64, n_heads: 2, max_seq_len: 4096", .schedule = "{template: layer}"});
+  const ir::Project project = compile(model, {});
+  ir::Interpreter scratch(project, {.strict = false});
+  for (const char* message : {"kibble_load", "kibble_generate", "kibble_self_test"}) {
+    scratch.broadcast("kibble_reset");
+    EXPECT_EQ(scratch.text("kibble_status"), "idle");
+    scratch.broadcast(message);
+    EXPECT_TRUE(scratch.text("kibble_status").starts_with("error: Scratch's lists are too short")) << message;
+    EXPECT_EQ(scratch.text("kibble_reply"), "");
+  }
+  EXPECT_TRUE(scratch.text("kibble_self_test_result").starts_with("fail: Scratch's lists are too short"));
+
+  ir::Interpreter turbowarp(project, {.longest_list = SIZE_MAX});
+  turbowarp.broadcast("kibble_self_test");
+  EXPECT_EQ(turbowarp.text("kibble_self_test_result"), "pass");
+}
+
 TEST(EngineBlocks, APromptPastTheLimitIsAnError) {
   Engine engine(random_model());
   engine.blocks.set("kibble_prompt", std::string(40'000, 'a'));
