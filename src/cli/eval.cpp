@@ -4,10 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/command.h"
+#include "cli/overwriting.h"
 #include "model/model_file.h"
 #include "support/error.h"
 #include "support/wording.h"
-#include "trainer/data/documents.h"
 #include "trainer/eval/shared_only.h"
 #include "trainer/eval/task_files.h"
 #include "trainer/eval/task_score.h"
@@ -68,7 +68,7 @@ ScoringProgress progress_bar() {
 
 Findings eval_text(const Model& model, const EvalOptions& options) {
   if (options.labels) refuse("--labels is for --task piqa");
-  std::vector<std::string> documents = read_documents(options.data);
+  std::vector<std::string> documents = read_input_documents({options.data});
   documents.resize(std::min(documents.size(), options.most_items()));
   const Score result = score(model, documents, options.arithmetic(), progress_bar());
   Findings findings{{{"bits_per_byte", result.bits_per_byte()},

@@ -7,6 +7,7 @@
 #include "support/error.h"
 #include "support/page.h"
 #include "tokenizer/tokenizer.h"
+#include "trainer/data/data_files.h"
 #include "trainer/data/documents.h"
 #include "trainer/run/run_folder.h"
 
@@ -46,6 +47,7 @@ std::vector<std::string> read_input_documents(const std::vector<std::string>& pa
   for (const std::string& path : paths) {
     for (const Path& file : data_files(path)) refuse_overwriting(file, output);
     std::ranges::move(read_documents(path), std::back_inserter(documents));
+    if (const auto notice = skipped_files_notice(path)) fmt::print(stderr, "{}\n", *notice);
   }
   return documents;
 }

@@ -10,7 +10,8 @@ namespace kibble::cli {
 /// Refuses an output that is the input, or that would be taken for it.
 void refuse_overwriting(const Path& input, const Path& output);
 
-/// The documents of these files and folders. Refuses an output that is one of their data files.
+/// The documents of these files and folders. Tells of skipped files, and refuses an output that is a data
+/// file.
 std::vector<std::string> read_input_documents(const std::vector<std::string>& paths, const Path& output = {});
 
 /// A new model may take the place of another, but not of a training run's, or of any other file.

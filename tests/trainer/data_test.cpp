@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 #include "tests/support/helpers.h"
+#include "trainer/data/data_files.h"
 #include "trainer/data/dealer.h"
 #include "trainer/data/text_file.h"
 
@@ -95,6 +96,64 @@ TEST_F(Data, AFolderGivesItsDataFilesInOrder) {
     file(name, name);
   file("empty.txt", "");
   EXPECT_EQ(read_documents(folder_.path()), (Texts{"a/z.md", "b.txt"}));
+}
+
+TEST_F(Data, AFolderTellsOfTheFilesThatItSkips) {
+  for (const char* name : {"a.txt", ".hidden.pdf", "run/training-log.csv", "run/report.html",
+                           "run/model.safetensors", "run/0-0.kibble-tokens"})
+    file(name, name);
+  EXPECT_EQ(skipped_files_notice(folder_.path()), std::nullopt);
+  for (const char* name : {"b.pdf", "word/c.docx", "word/d.DOCX", "report.html"}) file(name, name);
+  EXPECT_TRUE(skipped_files_notice(folder_.path())
+                  .value_or("")
+                  .starts_with("Skipped 4 files (2 .docx, 1 .html, 1 .pdf)"));
+  EXPECT_TRUE(refuses([&] { read_documents(folder_ / "word"); }, "its 2 files (2 .docx)"));
+}
+
+TEST_F(Data, TitlesAndOtherColumnsOfAnExportAreNeverText) {
+  for (const std::string title :
+       {"", "Story\n", "Story,,\n", "Stories\n\nClass 5\n", "Story competition, Class 5\n"}) {
+    for (const std::string table :
+         {"Name,Story\nAnn,\"A cat, sat.\"", "Story;Name\nA cat, sat.;Ann",
+          "Timestamp,Your name,Write your story here\n1/2/27,Ann,\"A cat, sat.\""}) {
+      if (table.find(';') != std::string::npos && title.ends_with(",\n")) continue;
+      EXPECT_EQ(read("a.csv", title + table), Texts{"A cat, sat."}) << title << table;
+    }
+  }
+  EXPECT_EQ(read("b.csv", "Stories\nHead, body, legs\nA cat, sat."),
+            (Texts{"Head, body, legs", "A cat, sat."}));
+  EXPECT_EQ(read("c.csv", "kind,text\nstory,One\npoem,Two"), (Texts{"One", "Two"}));
+}
+
+TEST_F(Data, ATableThatMayBeReadInTwoWaysIsRefused) {
+  const std::vector<std::array<std::string, 2>> cases{
+      {"Our pets\nName,Pet\nAnn,A cat",
+       R"(a.csv:2: the first row must name the columns: rename the one with the text to "text")"},
+      {"Our pets\nName,Pet\nAnn,A cat", R"(It has "Name", "Pet")"},
+      {"Name,Story title,Write here\nAnn,Cat,A cat sat.", R"("Story title", "Write here")"},
+      {"Name,First story,Second story\nAnn,One,Two", "rename"},
+      {"This is a story.\nAnd this.", R"(It has "This is a story.")"},
+      {"Story\nName,Tale\nAnn,A cat sat.", "a.csv:2: this row may name the columns"},
+      {"Story\nName, Story\nAnn, A cat sat.", "a.csv:2: this row may name the columns"},
+      {"Story, Class 5\nName,Story\nAnn,A cat sat.", "a.csv:2: this row may name the columns"}};
+  for (const auto& bad : cases) EXPECT_TRUE(refuses([&] { read("a.csv", bad[0]); }, bad[1]));
+}
+
+TEST_F(Data, RecordsOfOneMessageEachAreGatheredIntoChats) {
+  const Texts wanted{"s:S", "u:U", "a:A"};
+  EXPECT_EQ(turns("a.json", R"([{"role": "system", "content": "S"}, {"role": "user", "content": "U"},
+      {"role": "assistant", "content": "A"}])"),
+            wanted);
+  EXPECT_EQ(turns("b.csv", "Role,Content\nsystem,S\nUser,U\nassistant,A"), wanted);
+  EXPECT_EQ(read("c.csv", "chat_id,role,text\n1,user,U\n1,bot,A\n2,user,V\n2,bot,B\n2,system,S\n2,bot,C"),
+            (Texts{"U\nA", "V\nB", "S\nC"}));
+  EXPECT_EQ(read("d.csv", "role,text\npupil,One\nteacher,Two"), (Texts{"One", "Two"}));
+  EXPECT_TRUE(refuses([&] { read("e.csv", "role,text\nuser,U\ntool,T"); }, "e.csv:3: unknown role"));
+  EXPECT_TRUE(refuses([&] { read("f.csv", "role,text\nuser,U\nuser,V"); }, "f.csv:2: the chat has no"));
+  const std::string answer(5000, 'a');
+  const std::string exchange = "user,U\nbot," + answer + "\n";
+  EXPECT_EQ(read("g.csv", "role,text\nsystem,S\n" + exchange + exchange + "user,Bye"),
+            Texts(2, "S\nU\n" + answer));
 }
 
 TEST_F(Data, EveryChatFormatGivesTheSameTurns) {

@@ -1,19 +1,19 @@
 #include "trainer/data/documents.h"
 
 #include <algorithm>
-#include <array>
 #include <nlohmann/json.hpp>
 #include <utility>
 
 #include "support/ascii.h"
 #include "support/error.h"
 #include "tokenizer/characters.h"
+#include "trainer/data/columns.h"
+#include "trainer/data/data_files.h"
 #include "trainer/data/record_text.h"
 #include "trainer/data/table.h"
 #include "trainer/data/text_file.h"
 
 namespace kibble {
-namespace fs = std::filesystem;
 namespace {
 
 constexpr std::string_view kSeparator = "<|endoftext|>";
@@ -104,20 +104,21 @@ Record record_of(const Cells& header, const Cells& cells) {
 }
 
 void read_csv(const Path& path, const RecordVisitor& visit) {
-  const FirstRow naming{[](const Cells& names) { return has_text_fields(record_of(names, names)); },
-                        R"(name the columns, with "text" or "instruction" and "output" among them)"};
+  const FirstRow naming{
+      names_columns,
+      R"(name the columns: rename the one with the text to "text", or two to "question" and "answer")"};
   Cells header;
+  Cells fields;
   read_table(path, naming, [&](const Cells& cells, const std::string& place) {
-    if (header.empty()) header = cells;
+    if (header.empty()) fields = field_names(header = cells);
     // Files that were joined end to end repeat it.
-    if (cells != header) visit(record_of(header, cells), place);
+    if (cells != header) visit(record_of(fields, cells), place);
   });
 }
 
 void read_file_passages(const Path& path, std::size_t passage_bytes, const PassageVisitor& visit) {
   Cutter cutter(passage_bytes, visit);
-  const auto take_record = [&](const Record& record, const std::string& place) {
-    Passage passage = in_file(place, [&] { return passage_of(record); });
+  const PassageVisitor take_passage = [&](Passage passage) {
     if (passage.turns.empty()) {
       cutter.add(passage.text);
       cutter.close();
@@ -125,60 +126,24 @@ void read_file_passages(const Path& path, std::size_t passage_bytes, const Passa
       visit(std::move(passage));
     }
   };
+  MessageGatherer messages(take_passage);
+  const auto take_record = [&](const Record& record, const std::string& place) {
+    if (!messages.take(record, place)) take_passage(in_file(place, [&] { return passage_of(record); }));
+  };
   switch (data_format(path).value_or(DataFormat::Text)) {
     case DataFormat::Text:
       return read_text(path, cutter);
     case DataFormat::Json:
-      return read_json(path, take_record);
+      read_json(path, take_record);
+      break;
     case DataFormat::Csv:
-      return read_csv(path, take_record);
+      read_csv(path, take_record);
+      break;
   }
+  messages.close();
 }
 
 }  // namespace
-
-Path plain_name(const Path& path) {
-  const Path name = ascii::lower_case(path.filename().string());
-  return name.extension() == ".gz" ? name.stem() : name;
-}
-
-std::optional<DataFormat> data_format(const Path& path) {
-  constexpr std::array<std::pair<std::string_view, DataFormat>, 8> kExtensions{{{".txt", DataFormat::Text},
-                                                                                {".text", DataFormat::Text},
-                                                                                {".md", DataFormat::Text},
-                                                                                {".json", DataFormat::Json},
-                                                                                {".jsonl", DataFormat::Json},
-                                                                                {".ndjson", DataFormat::Json},
-                                                                                {".csv", DataFormat::Csv},
-                                                                                {".tsv", DataFormat::Csv}}};
-  const Path name = plain_name(path);
-  for (const auto& [extension, format] : kExtensions) {
-    if (name.extension() == extension) return format;
-  }
-  return std::nullopt;
-}
-
-std::vector<Path> data_files(const Path& path) {
-  std::error_code error;
-  const fs::file_status status = fs::status(path, error);
-  if (error) refuse("{}: cannot read it: {}", path.string(), error.message());
-  if (fs::is_regular_file(status)) return {path};
-  if (!fs::is_directory(status))
-    refuse("{}: it is a pipe or a device; name a file or a folder", path.string());
-  std::vector<Path> files;
-  for (auto entry = fs::recursive_directory_iterator(path); entry != fs::end(entry); ++entry) {
-    const std::string name = entry->path().filename().string();
-    if (name.starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (entry->is_regular_file() && data_format(entry->path()) && name != kTrainingLogName) {
-      files.push_back(entry->path());
-    }
-  }
-  if (files.empty())
-    refuse("{}: the folder has no .txt, .md, .json, .jsonl, .csv or .tsv file", path.string());
-  std::ranges::sort(files);
-  return files;
-}
 
 void read_passages(const Path& path, std::size_t passage_bytes, const PassageVisitor& visit) {
   ensure(passage_bytes >= 4, "a passage must have room for a character");

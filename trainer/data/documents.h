@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,25 +30,11 @@ using PassageVisitor = std::function<void(Passage)>;
 
 inline constexpr std::size_t kWholeDocuments = SIZE_MAX;
 
-enum class DataFormat : std::uint8_t { Text, Json, Csv };
-
-/// By its extension.
-std::optional<DataFormat> data_format(const Path& path);
-
-/// Its name in lower case, without ".gz".
-Path plain_name(const Path& path);
-
-/// The file itself, or the data files under a folder.
-std::vector<Path> data_files(const Path& path);
-
 /// Streams a file, or the data files under a folder in the order of their names, cutting long documents into
 /// pieces of about `passage_bytes`. Refuses a path that gives no text, and a bad record with its line.
 void read_passages(const Path& path, std::size_t passage_bytes, const PassageVisitor& visit);
 
 /// The whole text of each document.
 std::vector<std::string> read_documents(const Path& path);
-
-/// The log of a training run, which is not taken for data when it lies in a folder of data.
-inline constexpr std::string_view kTrainingLogName = "training-log.csv";
 
 }  // namespace kibble

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <optional>
+#include <utility>
 
 #include "support/ascii.h"
 #include "support/error.h"
+#include "trainer/data/text_file.h"
 
 namespace kibble {
 namespace {
@@ -16,14 +19,18 @@ const Names kTurns{"messages", "conversations", "conversation"};
 const Names kQuestion{"instruction", "prompt", "question"};
 const Names kQuestionDetail{"input", "context"};
 const Names kAnswer{"output", "response", "completion", "answer"};
+const Names kRole{"role", "from"};
+const Names kContent{"content", "value", "text"};
+const Names kChatId{"conversation_id", "chat_id",      "thread_id", "session_id",
+                    "dialogue_id",     "conversation", "chat"};
+constexpr std::size_t kLongestGatheredChat = 4096;  // bytes
 constexpr std::string_view kWanted = R"("text", "messages", or "instruction" and "output")";
 
 /// A string, or a list of parts as chat APIs write it.
 std::string content_of(const Record& message) {
-  const Names names{"content", "value", "text"};
-  const Record* content = find_field(message, names);
+  const Record* content = find_field(message, kContent);
   if (content == nullptr) refuse(R"(a message needs a "content")");
-  if (!content->is_array()) return text_field(message, names);
+  if (!content->is_array()) return text_field(message, kContent);
   std::string text;
   for (const Record& part : *content) {
     if (find_field(part, {"text"}) == nullptr) refuse("a part of a message is not text");
@@ -32,14 +39,18 @@ std::string content_of(const Record& message) {
   return text;
 }
 
+std::optional<Speaker> speaker_of(std::string_view role) {
+  if (is_one_of(role, {"system", "developer"})) return Speaker::System;
+  if (is_one_of(role, {"user", "human"})) return Speaker::User;
+  if (is_one_of(role, {"assistant", "gpt", "chatgpt", "bing", "bard", "model", "bot"}))
+    return Speaker::Assistant;
+  return std::nullopt;
+}
+
 Turn turn_of(const Record& message) {
-  const std::string role = text_field(message, {"role", "from"});
+  const std::string role = text_field(message, kRole);
   if (role.empty()) refuse(R"(a message needs a "role")");
-  if (is_one_of(role, {"system", "developer"})) return {Speaker::System, content_of(message)};
-  if (is_one_of(role, {"user", "human"})) return {Speaker::User, content_of(message)};
-  if (is_one_of(role, {"assistant", "gpt", "chatgpt", "bing", "bard", "model", "bot"})) {
-    return {Speaker::Assistant, content_of(message)};
-  }
+  if (const auto speaker = speaker_of(role)) return {*speaker, content_of(message)};
   refuse("unknown role \"{:.40}\"; use system, user or assistant", role);
 }
 
@@ -58,6 +69,13 @@ Passage chat_of(const Record& record, std::vector<Turn> turns) {
 bool is_instruction(const Record& record) {
   return find_field(record, kAnswer) != nullptr &&
          (find_field(record, kQuestion) != nullptr || find_field(record, kQuestionDetail) != nullptr);
+}
+
+/// Of a record that is one message.
+std::optional<Speaker> lone_speaker(const Record& record) {
+  const Record* role = find_field(record, kRole);
+  if (role == nullptr || !role->is_string()) return std::nullopt;
+  return speaker_of(role->get<std::string>());
 }
 
 }  // namespace
@@ -83,6 +101,46 @@ Passage passage_of(const Record& record) {
   }
   if (find_field(record, kText) == nullptr) refuse("a record needs the field {}", kWanted);
   return {text_field(record, kText)};
+}
+
+bool MessageGatherer::take(const Record& record, const std::string& place) {
+  // Among messages an unknown role is a mistake. Elsewhere it may be the author's, as in a class list.
+  const bool has_role =
+      turns_.empty() ? lone_speaker(record).has_value() : find_field(record, kRole) != nullptr;
+  if (!has_role || find_field(record, kContent) == nullptr || is_instruction(record)) {
+    close();
+    return false;
+  }
+  Turn turn = in_file(place, [&] { return turn_of(record); });
+  const Record* id_field = find_field(record, kChatId);
+  const std::string id = id_field != nullptr ? id_field->dump() : "";
+  if (turns_.empty() || id != id_ ||
+      (turn.speaker == Speaker::System && turns_.back().speaker != Speaker::System)) {
+    close();
+    id_ = id;
+    place_ = place;
+  } else if (bytes_ > kLongestGatheredChat && turn.speaker == Speaker::User &&
+             turns_.back().speaker == Speaker::Assistant) {
+    // A chat is held whole, and cannot be parted for validation.
+    std::vector<Turn> system(turns_.begin(), std::ranges::find_if(turns_, [](const Turn& earlier) {
+                               return earlier.speaker != Speaker::System;
+                             }));
+    close();
+    turns_ = std::move(system);
+    continues_ = true;
+  }
+  require_record_size(bytes_ += turn.text.size() + 1, place_);
+  turns_.push_back(std::move(turn));
+  return true;
+}
+
+void MessageGatherer::close() {
+  std::vector<Turn> turns = std::exchange(turns_, {});
+  bytes_ = 0;
+  const bool is_unanswered_rest =
+      std::exchange(continues_, false) && std::ranges::count(turns, Speaker::Assistant, &Turn::speaker) == 0;
+  if (turns.empty() || is_unanswered_rest) return;
+  visit_(in_file(place_, [&] { return chat_of(Record::object(), std::move(turns)); }));
 }
 
 }  // namespace kibble

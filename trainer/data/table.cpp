@@ -1,16 +1,20 @@
 #include "trainer/data/table.h"
 
 #include <algorithm>
+#include <deque>
 #include <memory>
+#include <optional>
 
 #include "support/ascii.h"
 #include "support/error.h"
+#include "support/wording.h"
 #include "trainer/data/text_file.h"
 
 namespace kibble {
 namespace {
 
-constexpr int kMostTitleRows = 10;
+constexpr std::size_t kMostTitleRows = 10;
+constexpr std::size_t kMostListedCells = 12;
 constexpr std::size_t kMostCells = 65536;
 
 // No text has a NUL, so with that a table of one column needs no quotes around its commas.
@@ -72,37 +76,121 @@ class RowReader {
   char delimiter_;
 };
 
-struct TableStart {
-  std::unique_ptr<RowReader> reader;
-  TableRow row;
+/// The first rows of a file as one delimiter parts them, each read when it is first asked for.
+class TableTop {
+ public:
+  TableTop(const Path& path, char delimiter) : reader_(std::make_unique<RowReader>(path, delimiter)) {}
+
+  const TableRow& row(std::size_t index) {
+    while (rows_.size() <= index) rows_.push_back(reader_->next());
+    return rows_[index];
+  }
+
+  /// A title is much narrower than the table, or a phrase, so a faulty row is not taken for one.
+  bool has_only_titles_above(std::size_t index) {
+    const TableRow& first = row(index);
+    return std::all_of(rows_.begin(), rows_.begin() + static_cast<std::ptrdiff_t>(index),
+                       [&](const TableRow& above) {
+                         return above.width() <= std::max<std::size_t>(1, first.width() / 2) ||
+                                (is_phrase(above.cells) && !is_phrase(first.cells) && first.width() > 1);
+                       });
+  }
+
+  bool is_like_next(std::size_t index) { return row(index).cells.size() == row(index + 1).cells.size(); }
+
+  bool looks_like_table(std::size_t index) {
+    return row(index).width() > 1 && !is_phrase(row(index).cells) && is_like_next(index);
+  }
+
+ private:
+  std::unique_ptr<RowReader> reader_;
+  std::deque<TableRow> rows_;
 };
 
-/// A title is much narrower than the table, so a faulty row is not taken for one.
-TableStart find_start(const Path& path, const FirstRow& first_row) {
-  std::vector<TableStart> tries;
-  for (const char delimiter : kDelimiters) tries.push_back({std::make_unique<RowReader>(path, delimiter)});
-  std::vector<std::size_t> widest_titles(tries.size());
-  std::string top;
-  for (int titles = 0; titles <= kMostTitleRows; ++titles) {
-    for (std::size_t i = 0; i < tries.size(); ++i) {
-      const TableRow& row = tries[i].row = tries[i].reader->next();
-      if (top.empty()) top = row.place;
-      if (top.empty()) return std::move(tries[i]);
-      if (first_row.matches(row.cells) && widest_titles[i] <= std::max<std::size_t>(1, row.width() / 2))
-        return std::move(tries[i]);
-      widest_titles[i] = std::max(widest_titles[i], row.width());
-    }
+struct TableStart {
+  std::size_t delimiter = 0;  // among kDelimiters
+  std::size_t titles = 0;
+};
+
+/// Tells the first row from the titles above it.
+class StartFinder {
+ public:
+  StartFinder(const Path& path, const FirstRow& first_row) : first_row_(first_row) {
+    for (const char delimiter : kDelimiters) tops_.emplace_back(path, delimiter);
   }
-  refuse("{}: the first row must {}", top, first_row.description);
-}
+
+  TableStart find() {
+    if (row({}).width() == 0) return {};
+    const auto first = search(0, [&](TableStart start) { return matches(start); });
+    if (!first) refuse_unnamed();
+    const bool is_narrow = row(*first).width() == 1;
+    if (!is_narrow && !is_phrase(row(*first).cells)) return *first;
+
+    // It may be a title, such as "Story".
+    const auto later = search(first->titles + 1, [&](TableStart start) {
+      const bool is_table = looks_like_table(start);
+      if (is_narrow && is_table && start.titles == first->titles + 1) return true;
+      return row(start).width() > 1 && matches(start) &&
+             (!is_phrase(row(start).cells) || tops_[start.delimiter].is_like_next(start.titles));
+    });
+    if (!later) return *first;
+    if (is_narrow && looks_like_table(*later) && matches(*later)) return *later;
+    refuse(
+        "{}: this row may name the columns, or be a text; if it names them, delete the title above it, and "
+        "if not, put each text in double quotes",
+        row(*later).place);
+  }
+
+ private:
+  const TableRow& row(TableStart start) { return tops_[start.delimiter].row(start.titles); }
+
+  bool looks_like_table(TableStart start) { return tops_[start.delimiter].looks_like_table(start.titles); }
+
+  bool matches(TableStart start) {
+    return first_row_.matches(row(start).cells) && tops_[start.delimiter].has_only_titles_above(start.titles);
+  }
+
+  std::optional<TableStart> search(std::size_t fewest_titles,
+                                   const std::function<bool(TableStart)>& is_found) const {
+    for (std::size_t titles = fewest_titles; titles <= kMostTitleRows; ++titles) {
+      for (std::size_t delimiter = 0; delimiter < tops_.size(); ++delimiter) {
+        if (is_found({delimiter, titles})) return TableStart{delimiter, titles};
+      }
+    }
+    return std::nullopt;
+  }
+
+  [[noreturn]] void refuse_unnamed() {
+    auto likeliest = search(0, [&](TableStart start) { return looks_like_table(start); });
+    if (!likeliest)
+      likeliest = search(0, [&](TableStart start) { return start.titles == 0 && row(start).width() > 1; });
+    const TableRow& found = row(likeliest.value_or(TableStart{}));
+    std::string list;
+    for (std::size_t i = 0; i < std::min(found.width(), kMostListedCells); ++i)
+      list += fmt::format("{}\"{:.40}\"", i == 0 ? "" : ", ", on_one_line(ascii::trimmed(found.cells[i])));
+    refuse("{}: the first row must {}. It has {}{}", found.place, first_row_.description, list,
+           found.width() > kMostListedCells ? ", and more" : "");
+  }
+
+  const FirstRow& first_row_;
+  std::vector<TableTop> tops_;
+};
 
 }  // namespace
 
+bool is_phrase(const Cells& cells) {
+  const auto follows_space = [](const std::string& cell) { return cell.empty() || cell.front() == ' '; };
+  return cells.size() > 1 && !cells[1].empty() && std::all_of(cells.begin() + 1, cells.end(), follows_space);
+}
+
 void read_table(const Path& path, const FirstRow& first_row,
                 const std::function<void(const Cells&, const std::string& place)>& visit) {
-  auto [reader, row] = find_start(path, first_row);
+  const TableStart start = StartFinder(path, first_row).find();
+  RowReader reader(path, kDelimiters[start.delimiter]);
+  for (std::size_t title = 0; title < start.titles; ++title) reader.next();
+  TableRow row = reader.next();
   const std::size_t width = row.width();
-  for (; row.width() > 0; row = reader->next()) {
+  for (; row.width() > 0; row = reader.next()) {
     if (row.is_unclosed) refuse("{}: a quoted cell is never closed", row.place);
     if (row.width() > width || row.cells.size() < width) {
       refuse(

@@ -11,6 +11,9 @@ namespace kibble {
 
 using Cells = std::vector<std::string>;
 
+/// Whether a space follows each separator, as in a sentence and in no program's export.
+bool is_phrase(const Cells& cells);
+
 /// How a table's first row is known, and with it what parts the cells and which rows are only titles.
 struct FirstRow {
   bool (*matches)(const Cells&);

@@ -6,7 +6,7 @@
 
 #include "support/ascii.h"
 #include "support/error.h"
-#include "trainer/data/documents.h"
+#include "trainer/data/data_files.h"
 #include "trainer/data/table.h"
 #include "trainer/data/text_file.h"
 

@@ -9,7 +9,7 @@
 #include "model/model_source.h"
 #include "support/error.h"
 #include "support/file_draft.h"
-#include "trainer/data/documents.h"
+#include "trainer/data/data_files.h"
 
 namespace kibble {
 namespace fs = std::filesystem;

@@ -1,0 +1,59 @@
+#include "trainer/data/columns.h"
+
+#include <algorithm>
+#include <cctype>
+#include <nlohmann/json.hpp>
+
+#include "trainer/data/record_text.h"
+
+namespace kibble {
+namespace {
+
+const Names kTextWords{"text", "texts", "story", "stories", "poem", "poems", "essay", "essays"};
+const Names kBookkeepingWords{"timestamp", "time",  "date",  "id",  "name",  "surname", "username", "email",
+                              "mail",      "class", "grade", "age", "score", "title",   "author"};
+constexpr std::size_t kLongestBookkeeping =
+    5;  // words; a longer heading is a task, such as "Tell of a time..."
+
+std::vector<std::string> words_of(const std::string& heading) {
+  const auto in_word = [](unsigned char byte) { return std::isalpha(byte) != 0; };
+  std::vector<std::string> words;
+  for (auto end = heading.begin(), start = end;
+       (start = std::find_if(end, heading.end(), in_word)) != heading.end();) {
+    end = std::find_if_not(start, heading.end(), in_word);
+    words.emplace_back(start, end);
+  }
+  return words;
+}
+
+bool mentions(const std::string& heading, Names names) {
+  return std::ranges::any_of(words_of(heading),
+                             [&](const std::string& word) { return is_one_of(word, names); });
+}
+
+bool may_head_text(const std::string& heading) {
+  const std::size_t words = words_of(heading).size();
+  return !heading.empty() && (words > kLongestBookkeeping || !mentions(heading, kBookkeepingWords));
+}
+
+bool are_text_fields(const Cells& names) {
+  Record record = Record::object();
+  for (const std::string& name : names) record.emplace(name, "");
+  return has_text_fields(record);
+}
+
+}  // namespace
+
+Cells field_names(const Cells& first_row) {
+  Cells names = first_row;
+  if (are_text_fields(names) || std::ranges::count_if(names, may_head_text) != 1) return names;
+  std::string& heading = *std::ranges::find_if(names, may_head_text);
+  // By itself, or as part of a sentence, a phrase may be a title or the first text.
+  const bool is_export = std::ssize(names) - std::ranges::count(names, "") > 1 && !is_phrase(names);
+  if (is_export ? mentions(heading, kTextWords) : is_one_of(heading, kTextWords)) heading = "text";
+  return names;
+}
+
+bool names_columns(const Cells& row) { return are_text_fields(field_names(row)); }
+
+}  // namespace kibble

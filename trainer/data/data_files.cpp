@@ -1,0 +1,112 @@
+#include "trainer/data/data_files.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <utility>
+
+#include "support/ascii.h"
+#include "support/error.h"
+#include "support/file_draft.h"
+#include "support/wording.h"
+
+namespace kibble {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::string_view kReadKinds = ".txt, .md, .json, .jsonl, .csv or .tsv";
+constexpr std::size_t kMostNamedKinds = 8;
+
+struct FolderContents {
+  std::vector<Path> data;
+  std::map<std::string, std::int64_t> skipped;  // by extension
+};
+
+bool is_kibbles_own(const Path& file) {
+  const Path name = FileDraft::destination_of(file).filename();
+  return name == kTrainingLogName || name.extension() == ".safetensors" ||
+         name.extension().string().starts_with(".kibble-") ||
+         (name == "report.html" && exists(file.parent_path() / kTrainingLogName));
+}
+
+FolderContents contents_of(const Path& folder) {
+  FolderContents contents;
+  for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::end(entry); ++entry) {
+    const Path& file = entry->path();
+    if (file.filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (!entry->is_regular_file() || is_kibbles_own(file)) {
+      continue;
+    } else if (data_format(file)) {
+      contents.data.push_back(file);
+    } else {
+      ++contents.skipped[plain_name(file).extension().string()];
+    }
+  }
+  return contents;
+}
+
+/// Such as "3 files (2 .docx, 1 .pdf)".
+std::string tally(const std::map<std::string, std::int64_t>& skipped) {
+  std::vector<std::pair<std::int64_t, std::string>> kinds;
+  std::int64_t all = 0;
+  for (const auto& [extension, count] : skipped) {
+    kinds.emplace_back(-count, extension.empty() ? "with no extension" : on_one_line(extension));
+    all += count;
+  }
+  std::ranges::sort(kinds);
+  std::string list;
+  for (std::size_t i = 0; i < std::min(kinds.size(), kMostNamedKinds); ++i)
+    list += fmt::format("{}{} {}", i == 0 ? "" : ", ", -kinds[i].first, kinds[i].second);
+  return fmt::format("{} ({}{})", counted(all, "file"), list,
+                     kinds.size() > kMostNamedKinds ? ", and others" : "");
+}
+
+}  // namespace
+
+Path plain_name(const Path& path) {
+  const Path name = ascii::lower_case(path.filename().string());
+  return name.extension() == ".gz" ? name.stem() : name;
+}
+
+std::optional<DataFormat> data_format(const Path& path) {
+  constexpr std::array<std::pair<std::string_view, DataFormat>, 8> kExtensions{{{".txt", DataFormat::Text},
+                                                                                {".text", DataFormat::Text},
+                                                                                {".md", DataFormat::Text},
+                                                                                {".json", DataFormat::Json},
+                                                                                {".jsonl", DataFormat::Json},
+                                                                                {".ndjson", DataFormat::Json},
+                                                                                {".csv", DataFormat::Csv},
+                                                                                {".tsv", DataFormat::Csv}}};
+  const Path name = plain_name(path);
+  for (const auto& [extension, format] : kExtensions) {
+    if (name.extension() == extension) return format;
+  }
+  return std::nullopt;
+}
+
+std::vector<Path> data_files(const Path& path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (error) refuse("{}: cannot read it: {}", path.string(), error.message());
+  if (fs::is_regular_file(status)) return {path};
+  if (!fs::is_directory(status))
+    refuse("{}: it is a pipe or a device; name a file or a folder", path.string());
+  auto [files, skipped] = contents_of(path);
+  if (files.empty()) {
+    refuse("{}: the folder has no {} file{}", path.string(), kReadKinds,
+           skipped.empty() ? "" : fmt::format("; save the text of its {} as one of those", tally(skipped)));
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+std::optional<std::string> skipped_files_notice(const Path& path) {
+  if (!fs::is_directory(path)) return std::nullopt;
+  const auto skipped = contents_of(path).skipped;
+  if (skipped.empty()) return std::nullopt;
+  return fmt::format("Skipped {} in {}. To use a file's text, save it as {}.", tally(skipped), path.string(),
+                     kReadKinds);
+}
+
+}  // namespace kibble
