@@ -42,13 +42,13 @@ Language with_alphabet_of(std::span<const std::string> documents, Language langu
 
 }  // namespace
 
-Language language_for(const Spec& spec, std::span<const std::string> documents) {
+Language language_for(const Spec& spec, std::span<const std::string> documents, int character_merges) {
   using enum TokenizerContract::Type;
   if (spec.tokenizer.type == HuggingFace) return with_alphabet_of(documents, pretrained_language(spec));
   if (documents.empty()) return placeholder_language(spec.vocabulary, learnt_scheme(spec));
   if (spec.tokenizer.type == Characters)
     return with_alphabet_of(documents, character_language(spec, documents));
-  return learn_language(documents, spec.vocabulary, learnt_scheme(spec));
+  return learn_language(documents, spec.vocabulary, learnt_scheme(spec), character_merges);
 }
 
 void fit_vocabulary(Spec& spec, const Language& language) {

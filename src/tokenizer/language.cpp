@@ -95,8 +95,9 @@ std::vector<int> Language::prompt_tokens(std::string_view prompt, std::string_vi
   return tokens;
 }
 
-Language learn_language(std::span<const std::string> documents, int vocabulary_size, Scheme scheme) {
-  Language language{train_bpe(documents, vocabulary_size, scheme)};
+Language learn_language(std::span<const std::string> documents, int vocabulary_size, Scheme scheme,
+                        int character_merges) {
+  Language language{train_bpe(documents, vocabulary_size, scheme, character_merges)};
   for (const std::string& document : documents) language.alphabet.add(document);
   return language;
 }

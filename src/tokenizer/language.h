@@ -61,9 +61,9 @@ struct Language {
 };
 
 /// A story model's; assign `ChatTemplate{}` to `chat` for a chat model.
-/// A small text gives fewer tokens than `vocabulary_size`.
+/// A small text gives fewer tokens than `vocabulary_size`. The last argument is `train_bpe`'s.
 Language learn_language(std::span<const std::string> documents, int vocabulary_size,
-                        Scheme scheme = Scheme::ByteLevel);
+                        Scheme scheme = Scheme::ByteLevel, int character_merges = 0);
 
 /// For a tokenizer that was trained elsewhere: the alphabet is the vocabulary's.
 Language adopt_language(Tokenizer tokenizer, std::vector<std::string> marks = {});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <queue>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
@@ -92,6 +93,13 @@ class PairCounts {
     return std::nullopt;
   }
 
+  /// However rare the pair is. Only before the first `merge_commonest`.
+  Merge merge(int left, int right, int result) {
+    const std::int64_t count = occurrences({left, right}).count;
+    replace({left, right}, result);
+    return {left, right, result, count};
+  }
+
  private:
   static constexpr int kNone = -1;
   using Pair = std::pair<int, int>;
@@ -166,6 +174,43 @@ class PairCounts {
   std::priority_queue<Queued, std::vector<Queued>, std::greater<>> queue_;
 };
 
+/// The commonest first.
+std::vector<std::string_view> characters_of(std::span<const std::string> documents) {
+  std::map<std::string_view, std::int64_t> counts;
+  for (std::string_view text : documents) {
+    require_utf8(text);
+    while (!text.empty()) ++counts[take_character(text)];
+  }
+  std::vector<std::string_view> characters;
+  for (const auto& [character, count] : counts) characters.push_back(character);
+  std::ranges::sort(characters, {},
+                    [&](std::string_view character) { return std::pair(-counts[character], character); });
+  return characters;
+}
+
+void add_merge(Vocabulary& vocabulary, const Merge& merge) {
+  std::vector<Token>& tokens = vocabulary.tokens;
+  tokens.push_back({tokens[merge.left].spelling + tokens[merge.right].spelling});
+  vocabulary.merges.push_back(merge);
+}
+
+/// Each character grows a byte at a time, so those with the same first bytes share a merge.
+void join_characters(std::span<const std::string> documents, int most_tokens, Vocabulary& vocabulary,
+                     PairCounts& counts) {
+  const Tokenizer bytes(vocabulary);
+  std::map<std::string_view, int> joined;
+  for (const std::string_view character : characters_of(documents)) {
+    int left = bytes.byte_token(character.front());
+    for (std::size_t i = 1; i < character.size(); ++i) {
+      const int id = static_cast<int>(vocabulary.tokens.size());
+      if (id >= most_tokens) return;
+      const auto [start, is_new] = joined.try_emplace(character.substr(0, i + 1), id);
+      if (is_new) add_merge(vocabulary, counts.merge(left, bytes.byte_token(character[i]), id));
+      left = start->second;
+    }
+  }
+}
+
 }  // namespace
 
 Vocabulary base_vocabulary(int vocabulary_size) {
@@ -189,42 +234,47 @@ Vocabulary character_vocabulary(std::span<const std::string> documents, int voca
   if (room < 1)
     refuse("a vocabulary of {} has no room for a character beside {} and the space", vocabulary_size,
            kUnknown);
-  std::map<std::string_view, std::int64_t> counts;
-  for (std::string_view text : documents) {
-    require_utf8(text);
-    while (!text.empty()) ++counts[take_character(text)];
-  }
-  std::vector<std::string_view> characters;
-  for (const auto& [character, count] : counts) {
-    if (!parts_words(character)) characters.push_back(character);
-  }
-  std::ranges::sort(characters, {},
-                    [&](std::string_view character) { return std::pair(-counts[character], character); });
+  std::vector<std::string_view> characters = characters_of(documents);
+  std::erase_if(characters, parts_words);
   characters.resize(std::min(room, std::ssize(characters)));
   std::ranges::sort(characters);
   for (const std::string_view character : characters) vocabulary.tokens.push_back({std::string(character)});
   return vocabulary;
 }
 
-Tokenizer train_bpe(std::span<const std::string> documents, int vocabulary_size, Scheme scheme) {
+Tokenizer train_bpe(std::span<const std::string> documents, int vocabulary_size, Scheme scheme,
+                    int character_merges) {
   const bool of_bytes = scheme == Scheme::ByteLevel;
   ensure(of_bytes || scheme == Scheme::Characters, "kibble learns no tokenizer of this scheme");
   // A vocabulary that leaves characters out is full, so no merge takes in the unknown token.
   Vocabulary vocabulary =
       of_bytes ? base_vocabulary(vocabulary_size) : character_vocabulary(documents, vocabulary_size);
-  std::vector<Token>& tokens = vocabulary.tokens;
+  const std::vector<Token>& tokens = vocabulary.tokens;
   std::vector<std::string> marked;
   if (!of_bytes) std::ranges::transform(documents, std::back_inserter(marked), with_word_marks);
   PairCounts counts(
       thin_out(of_bytes ? count_words(documents, split_words) : count_words(marked, split_marked_words)),
       Tokenizer(vocabulary));
+  if (of_bytes && character_merges > 0) {
+    join_characters(documents, std::min(static_cast<int>(tokens.size()) + character_merges, vocabulary_size),
+                    vocabulary, counts);
+  }
   for (int id = static_cast<int>(tokens.size()); id < vocabulary_size; ++id) {
     const std::optional<Merge> merge = counts.merge_commonest(id);
     if (!merge) break;
-    tokens.push_back({tokens[merge->left].spelling + tokens[merge->right].spelling});
-    vocabulary.merges.push_back(*merge);
+    add_merge(vocabulary, *merge);
   }
   return Tokenizer(std::move(vocabulary));
+}
+
+int merges_to_join(const Alphabet& alphabet) {
+  std::set<std::string_view> starts;
+  for (const std::string_view character : alphabet.characters()) {
+    if (character == kReplacement) continue;  // which every alphabet has
+    for (std::size_t length = 2; length <= character.size(); ++length)
+      starts.insert(character.substr(0, length));
+  }
+  return static_cast<int>(starts.size());
 }
 
 }  // namespace kibble

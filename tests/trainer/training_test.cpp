@@ -183,5 +183,12 @@ TEST(Sizing, MoreTextGetsALargerModel) {
   }
 }
 
+TEST(Sizing, TheVocabularyHasRoomForWholeCharacters) {
+  EXPECT_EQ(size_for(20'000, 10).spec.vocabulary, 512);
+  EXPECT_EQ(size_for(20'000, 900).spec.vocabulary, 263 + 900);
+  EXPECT_EQ(size_for(500'000, 900).spec.vocabulary, 1024 + 900);
+  EXPECT_EQ(size_for(8'000'000, 20'000).spec.vocabulary, 4096);
+}
+
 }  // namespace
 }  // namespace kibble::testing

@@ -4,6 +4,7 @@
 
 #include "reference/score.h"
 #include "trainer/data/examples.h"
+#include "trainer/run/sizing.h"
 
 namespace kibble {
 namespace {
@@ -11,16 +12,39 @@ namespace {
 constexpr std::int64_t kMostCheckedTokens = 32768;
 constexpr std::int64_t kLongestInterval = 200;
 
+/// By id: the tokens outside ASCII that a small training text never has. In a script of thousands of
+/// characters any other text has many. They only grow less likely, which would look like overfitting from the
+/// first steps.
+std::vector<bool> untaught_tokens(const Corpus& corpus, const Tokenizer& tokenizer) {
+  std::vector<bool> untaught(tokenizer.size());
+  if (corpus.bytes() >= kSmallTextBytes) return untaught;
+  for (int id = 0; id < tokenizer.size(); ++id)
+    untaught[id] = std::ranges::any_of(tokenizer.bytes(id), [](unsigned char byte) { return byte >= 0x80; });
+  for (const std::string& text : corpus.training_sample(kSmallTextBytes)) {
+    for (const int id : tokenizer.encode(text)) untaught[id] = false;
+  }
+  return untaught;
+}
+
+/// Unless they are most of the document, which is then there to test another script.
+void leave_unscored(MarkedTokens& tokens, const std::vector<bool>& untaught) {
+  const auto is_untaught = [&](std::int32_t token) { return token >= 0 && untaught[token]; };
+  const auto scored = std::ranges::count_if(tokens, [](std::int32_t token) { return token >= 0; });
+  if (2 * std::ranges::count_if(tokens, is_untaught) > scored) return;
+  for (std::int32_t& token : tokens) token = is_untaught(token) ? ~token : token;
+}
+
 }  // namespace
 
 Validation::Validation(const Corpus& corpus, const Spec& spec, const Language& language, const Recipe& recipe)
     : step_tokens_(recipe.step_tokens()) {
   TokenizerContract unended = spec.tokenizer;
   unended.add_eos = false;
+  const std::vector<bool> untaught = untaught_tokens(corpus, language.tokenizer);
   for (const Passage& document : corpus.validation()) {
     if (tokens_ >= kMostCheckedTokens) break;
-    const MarkedTokens tokens =
-        tokenise(language.is_chat() ? document : Passage{document.text}, language, unended);
+    MarkedTokens tokens = tokenise(language.is_chat() ? document : Passage{document.text}, language, unended);
+    leave_unscored(tokens, untaught);
     for (std::size_t first = 0; first + 1 < tokens.size() && tokens_ < kMostCheckedTokens;
          first += recipe.context) {
       const auto window =

@@ -174,6 +174,22 @@ TEST(TrainBpe, FillsTheVocabularyOrRefusesIt) {
   EXPECT_TRUE(refuses([] { train_bpe({}, 262); }, "need 263"));
 }
 
+TEST(TrainBpe, JoinsEachCharacterFirstIfAskedTo) {
+  const Texts text{fixture_text("sample.txt")};
+  const Alphabet alphabet = learn_language(text, 263).alphabet;
+  const int merges = merges_to_join(alphabet);
+  const Tokenizer tokenizer =
+      Tokenizer::from_json(train_bpe(text, 400 + merges, Scheme::ByteLevel, merges).to_json());
+  const Ids ids = tokenizer.encode(text[0]);
+  EXPECT_EQ(tokenizer.decode(ids), text[0]);
+  for (const int id : ids) EXPECT_EQ(alphabet.substitute(tokenizer.bytes(id)), tokenizer.bytes(id));
+  EXPECT_TRUE(tokenizer.piece(" the"));
+
+  const Tokenizer cramped = train_bpe(Texts{"한 글 글"}, 265, Scheme::ByteLevel, 4);
+  EXPECT_EQ(cramped.encode("글").size(), 1U);
+  EXPECT_EQ(cramped.encode("한").size(), 3U);
+}
+
 TEST(TrainBpe, CopesWithOneHugeWord) {
   const std::string line(64 * 4000, 'a');
   const Tokenizer tokenizer = train_bpe(Texts{line}, 1024);
