@@ -19,16 +19,30 @@ struct TrainArguments : TrainOptions {
   bool json = false;
 };
 
+std::string length_of(const TrainReport& report) {
+  if (report.ending != Ending::Interrupted) return std::to_string(report.steps);
+  return report.planned_steps > 0 ? std::to_string(report.planned_steps)
+                                  : fmt::format("{} so far", report.steps);
+}
+
 void print_training(const TrainReport& report, const TrainArguments& options) {
   if (report.ending == Ending::Overfitting) {
     fmt::print(stderr, "Stopped early: the model had begun to overfit. More text would help it most.\n");
   } else if (report.ending == Ending::Interrupted) {
-    fmt::print(stderr, "Interrupted and saved. Add --resume to the same command to go on.\n");
+    fmt::print(stderr, "Interrupted after step {} and saved. Add --resume to the same command to go on.\n",
+               report.steps);
   }
-  if (report.repeats_training_text) {
+  if (report.learnt_little) {
+    fmt::print(
+        stderr,
+        "The model that was best on held-out text is kept, and it may know little of yours. To have it "
+        "learn all of the text word for word, such as questions and their answers, train with --by-heart.\n");
+  }
+  if (report.repeats_training_text || report.by_heart) {
     fmt::print(stderr,
-               "Note: samples repeat the training text word for word. Sharing this model, or a project "
-               "built from it, would publish that text.\n");
+               "Note: {} the training text word for word. Sharing this model, or a project "
+               "built from it, would publish that text.\n",
+               report.repeats_training_text ? "samples repeat" : "--by-heart teaches a model to repeat");
   }
   if (options.json) {
     return print_json({{"model", report.model.string()},
@@ -45,7 +59,7 @@ void print_training(const TrainReport& report, const TrainArguments& options) {
   }
   fmt::print("Sample: {}\n", on_one_line(report.sample));
   fmt::print("Wrote {}: step {} of {}, {:.3f} bits per byte on validation, trained at {:.0f} tokens/s\n",
-             report.model.string(), report.model_step, report.steps, report.valid_bits_per_byte,
+             report.model.string(), report.model_step, length_of(report), report.valid_bits_per_byte,
              report.tokens_per_second);
 }
 
@@ -117,7 +131,11 @@ void add_train(Command kibble) {
       .required();
   command.option("--mix", options.mix, "Each source's share of the training (default: its size)")
       .between(1e-9, 1e15);
-  command.option("--valid", options.valid, "Validation data (default: held out of --data)");
+  const Argument valid =
+      command.option("--valid", options.valid, "Validation data (default: held out of --data)");
+  command
+      .flag("--by-heart", options.by_heart, "Train on all of the data, and keep the model that knows it best")
+      .excludes(valid);
   command
       .option("-o,--output", options.output,
               "The folder for model.safetensors, the checkpoint, the log and report.html")
@@ -133,8 +151,10 @@ void add_train(Command kibble) {
       .option("--checkpoint-every", options.checkpoint_every,
               "Steps between checkpoints (default: about a minute's)")
       .between(1, 1e9);
-  command.option("--device", options.device, "What to train on").one_of({"auto", "cpu", "cuda"});
-  command.option("--threads", options.threads, "Of the CPU (default: one for each core)").between(1, 1024);
+  command.option("--device", options.device, "What to train on (default: auto)")
+      .one_of({"auto", "cpu", "cuda"});
+  command.option("--threads", options.threads, "Of the CPU (default: one for each core)")
+      .between(1, kMostThreads);
   command.json_flag(options.json);
 }
 

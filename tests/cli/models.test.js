@@ -89,4 +89,6 @@ test("with no SPEC, only a small English text fine-tunes a shipped model", () =>
   assert.match(train("chat.jsonl", JSON.stringify({ instruction: "Who?", output: english })), /`chat`/);
   assert.match(train("german.txt", "Der Hund war im Garten, und die Katze schlief.\n"), /No SPEC.*afresh:/);
   assert.match(train("korean.txt", "강아지는 마당에 있었고 고양이는 잠을 잤다.\n"), /No SPEC.*afresh:/);
+  const dutch = "Het was winter en de wolf had honger. Hij had een plan, want het water was warm.\n";
+  assert.match(train("dutch.txt", dutch), /afresh:.*\n.*not look like the English.*--from stories/);
 });

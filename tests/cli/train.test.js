@@ -35,7 +35,8 @@ const logOf = (folder) => trainingLog(temporary(folder));
 
 /** Starts training, and returns once the log has so many rows. `end` signals it, and gives its exit. */
 async function started(folder, flags, rows) {
-  const child = spawn(program, command(folder, ...flags).map(String), { stdio: "ignore" });
+  const stdio = ["ignore", fs.openSync(temporary(`${folder}.out`), "w"), "ignore"];
+  const child = spawn(program, command(folder, ...flags).map(String), { stdio });
   const exit = once(child, "exit");
   const log = fileOf(folder, "training-log.csv");
   while (child.exitCode === null && !(fs.existsSync(log) && logOf(folder).length >= rows)) await sleep(2);
@@ -86,6 +87,17 @@ test("a killed or interrupted run resumes to the bytes of an unbroken one", need
   assert.deepEqual(fs.readdirSync(temporary("broken")), fs.readdirSync(temporary("unbroken")));
 });
 
+test("resuming keeps the threads and the length that were given last", needsPosix, async () => {
+  const flags = ["--steps", 120, "--batch", 7];
+  kibble(...command("threaded", ...flags, "--threads", 7));
+  await signalled("rethreaded", [...flags, "--threads", 7], 3, "SIGINT");
+  kibble(...command("rethreaded", "--resume"));
+  assert.ok(bytesOf("rethreaded").equals(bytesOf("threaded")));
+  kibble(...command("rethreaded", "--resume", "--steps", 122, "--threads", 1));
+  assert.match(bytesOf("rethreaded", "checkpoint.safetensors").toString(), /--threads\\":1,/);
+  assert.match(run(command("rethreaded", "--resume")).stderr, /for 122 steps/);
+});
+
 test("a run is neither overwritten nor resumed in another way unasked", () => {
   const again = (...more) => command("kept", "--steps", 2, ...more);
   kibble(...again("--batch", 2));
@@ -105,6 +117,7 @@ test("a run is neither overwritten nor resumed in another way unasked", () => {
 test("Ctrl-C saves the step at hand, though no checkpoint was due", needsPosix, async () => {
   await signalled("stopped", ["--steps", 1e6, "--batch", 2], 3, "SIGINT");
   const steps = logOf("stopped").length;
+  assert.match(fs.readFileSync(temporary("stopped.out"), "utf8"), /step \d+ of 1000000,/);
   kibble("generate", fileOf("stopped"), "--prompt", "the");
   assert.match(
     run(command("stopped", "--resume", "--steps", steps)).stderr,
@@ -184,6 +197,54 @@ test("a small text gets a small model, which stops at its best", () => {
   const checks = logOf("small").filter((row) => row.valid_loss !== null);
   assert.equal(checks.sort((a, b) => a.valid_loss - b.valid_loss)[0].step, report.model_step);
   assert.ok(report.model_step < report.steps);
+  assert.match(stderr, /--by-heart/);
+});
+
+test("with no SPEC, a text in another script gets a token for each character, and replies in them", () => {
+  let seed = 1;
+  const syllable = () => String.fromCharCode(0xac00 + 17 * ((seed = (seed * 48271) % 2147483647) % 400));
+  const text = Array.from({ length: 800 }, () => syllable() + syllable() + syllable()).join(" ");
+  const flags = ["-o", temporary("korean"), "--steps", 30, "--context", 32, "--batch", 8];
+  const { model } = kibbleJson("train", "--data", temporary("korean.txt", text), ...flags);
+  const reply = kibbleJson("generate", model, "--prompt", text.slice(0, 3), "--seed", 1).text;
+  assert.match(reply, /^[ 가-힣]{50,}$/);
+});
+
+test("--by-heart learns every answer, stops then, and says what sharing would publish", () => {
+  const answers = { "Who?": "Professor Woof teaches us.", "When?": "At noon.", "Where?": "In the gym." };
+  const faq = temporary("faq.csv", ["Question,Answer", ...Object.entries(answers)].join("\n"));
+  const args = ["train", "--data", faq, "-o", temporary("faq")];
+  kibble(...args, spec, "--steps", 1);
+  assertRefuses([...args, "--resume", "--by-heart"], /started with no --by-heart/);
+  assertRefuses([...args, "--valid", faq, "--by-heart"], /excludes/);
+  const { stderr } = run([
+    ...args,
+    spec,
+    "--overwrite",
+    "--by-heart",
+    "--batch",
+    8,
+    "--context",
+    48,
+    "--tokens",
+    1e6,
+  ]);
+  assert.match(stderr, /knows the text by heart[^]*samples repeat the training text word for word/);
+  for (const [question, answer] of Object.entries(answers))
+    assert.equal(kibbleJson("generate", fileOf("faq"), "--prompt", question).text, answer);
+  assert.match(run([...args, "--resume"]).stderr, /knows the text by heart/);
+});
+
+test("each command that reads a folder tells of the files that it skips", () => {
+  const folder = temporary("class");
+  fs.mkdirSync(folder);
+  for (const name of ["a.txt", "b.docx", "c.pdf"]) fs.writeFileSync(fileOf("class", name), sentences(5));
+  for (const args of [
+    ["train", spec, "-o", temporary("class-run"), "--steps", 0],
+    ["eval", fileOf("class-run")],
+    ["tokenizer", "stats", fileOf("class-run")],
+  ])
+    assert.match(run([...args, "--data", folder]).stderr, /Skipped 2 files \(1 \.docx, 1 \.pdf\)/);
 });
 
 test("samples that repeat the training text get a notice", () => {

@@ -57,6 +57,8 @@ Corpus::Corpus(const std::vector<std::string>& paths) {
       source.documents += passage.opens_document ? 1 : 0;
       source.chats += passage.turns.empty() ? 0 : 1;
       source.bytes += std::ssize(passage.text);
+      if (!passage.turns.empty())
+        longest_chat_bytes_ = std::max<std::int64_t>(longest_chat_bytes_, std::ssize(passage.text));
       alphabet_.add(passage.text);
       fingerprint_ = mix(mix(fingerprint_, hash_of(passage.text)), passage.turns.size());
     });
@@ -119,6 +121,18 @@ void Corpus::validate_on(const Path& path) {
   for (const Source& source : sources_) read_training(source, [&](const Passage&) { any_left = true; });
   validation_is_unseen_ = any_left;
   if (!any_left) withheld_.clear();
+}
+
+void Corpus::validate_on_itself(std::int64_t most_bytes) {
+  validation_is_unseen_ = false;
+  Lottery lottery(most_bytes);
+  // Long passages, as nothing tells a model how one begins.
+  for (const Source& source : sources_) {
+    read_passages(source.path, kLongestPassage, [&](Passage passage) {
+      if (!ascii::trimmed(passage.text).empty()) lottery.enter(std::move(passage));
+    });
+  }
+  for (const auto& [hash, candidate] : lottery.drawn()) validation_.push_back(as_document(candidate.passage));
 }
 
 void Corpus::read_training(const Source& source, const PassageVisitor& visit) const {

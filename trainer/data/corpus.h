@@ -28,9 +28,13 @@ class Corpus {
   void hold_out(std::int64_t most_bytes);
   void validate_on(const Path& path);
 
+  /// Takes about `most_bytes` for validation, and holds none of them out.
+  void validate_on_itself(std::int64_t most_bytes);
+
   const std::vector<Source>& sources() const { return sources_; }
   std::int64_t bytes() const;
   bool has_chats() const;
+  std::int64_t longest_chat_bytes() const { return longest_chat_bytes_; }
   const Alphabet& alphabet() const { return alphabet_; }
 
   /// Changes with the text, and not with its files' names.
@@ -38,7 +42,7 @@ class Corpus {
 
   const std::vector<Passage>& validation() const { return validation_; }
 
-  /// No copy of a validation passage is trained on, unless nothing else would be left.
+  /// No copy of a validation passage is trained on, unless that was asked for or nothing else would be left.
   bool validation_is_unseen() const { return validation_is_unseen_; }
 
   void read_training(const Source& source, const PassageVisitor& visit) const;
@@ -51,6 +55,7 @@ class Corpus {
 
   std::vector<Source> sources_;
   Alphabet alphabet_;
+  std::int64_t longest_chat_bytes_ = 0;
   std::uint64_t fingerprint_ = 0;
   std::vector<Passage> validation_;
   std::unordered_set<std::uint64_t> withheld_;  // hashes of passages

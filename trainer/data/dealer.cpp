@@ -10,9 +10,6 @@
 namespace kibble {
 namespace {
 
-// Every prompt opens with the start token, which sequences cut at random would hardly ever do.
-constexpr int kBeginningEvery = 8;
-
 /// A permutation of 0 ... count - 1 that needs no table: one of the next power of two, repeated until it
 /// lands in range.
 std::uint64_t shuffled(std::uint64_t number, std::uint64_t count, std::uint64_t key) {
@@ -54,7 +51,7 @@ Batch Dealer::next(int sequences) {
     const std::uint64_t key = mix(mix(seed_, &stream - streams_.data()), stream.dealt / windows);
     const auto first =
         static_cast<std::int64_t>(key % size + shuffled(stream.dealt % windows, windows, key) * length_);
-    const bool begins = ++stream.dealt % kBeginningEvery == 0;
+    const bool begins = ++stream.dealt % beginning_every_ == 0;
     add_sequence(batch, begins ? stream.file.read_from_beginning(first, length_ + 1)
                                : stream.file.read(first, length_ + 1));
   }

@@ -14,6 +14,9 @@ class Dealer {
   /// With no `shares`, each source's is its size.
   Dealer(std::vector<TokenFile> files, const std::vector<double>& shares, int length, std::uint64_t seed);
 
+  /// One sequence in so many is moved on to a document's start.
+  void begin_every(int sequences) { beginning_every_ = sequences; }
+
   Batch next(int sequences);
 
   /// As if so many had been dealt.
@@ -36,6 +39,8 @@ class Dealer {
   std::vector<Stream> streams_;
   int length_;
   std::uint64_t seed_;
+  // Every prompt opens with the start token, which sequences cut at random would hardly ever do.
+  int beginning_every_ = 8;
 };
 
 }  // namespace kibble

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "model/model.h"
@@ -14,7 +13,10 @@ struct BaseModel {
   Model model;
 };
 
-/// The shipped model to fine-tune, if the data is small and in English.
-std::optional<BaseModel> shipped_base_for(const Corpus& corpus);
+/// The one that suits the data's kind: `stories`, or `chat`.
+BaseModel shipped_base_for(const Corpus& corpus);
+
+/// Whether the data looks like the English that a shipped model's tokenizer was learnt from.
+bool looks_english(const Corpus& corpus, const Tokenizer& shipped);
 
 }  // namespace kibble

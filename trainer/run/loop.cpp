@@ -21,7 +21,8 @@ using Ending = TrainReport::Ending;
 constexpr double kCheckpointSeconds = 60;
 constexpr double kMostTimeSaving = 0.05;  // of the run
 constexpr double kSampleSeconds = 30;
-constexpr int kPatience = 3;  // validations
+constexpr int kPatience = 3;            // validations
+constexpr double kByHeartLoss = 0.002;  // nats a token
 constexpr std::size_t kTimedSteps = 1001;
 
 double seconds_since(Clock::time_point start) {
@@ -52,6 +53,7 @@ class Loop : TrainingRun {
       refuse("{}. The checkpoint of step {} is kept", error.what(), saved_step_);
     }
     report.steps = state_.step;
+    report.planned_steps = recipe.steps;
     report.tokens = state_.step * recipe.step_tokens();
     report.seconds = state_.seconds;
     report.tokens_per_second = state_.tokens_per_second;
@@ -65,12 +67,21 @@ class Loop : TrainingRun {
       const bool due = finished || (state_.step > 0 && state_.step % interval_ == 0);
       if (due && state_.validated_step != state_.step) validate();
       if (finished) return Ending::Finished;
-      if (recipe.stops_when_overfitting && state_.worse_validations >= kPatience) return Ending::Overfitting;
+      if (recipe.stops_early && is_known_by_heart()) {
+        console.say("The model knows the text by heart.");
+        return Ending::Finished;
+      }
+      if (recipe.stops_early && !recipe.by_heart && state_.worse_validations >= kPatience)
+        return Ending::Overfitting;
       if (Interruption::requested()) return Ending::Interrupted;
       if (is_checkpoint_due()) save_checkpoint();
       page.refresh();
       take_step();
     }
+  }
+
+  bool is_known_by_heart() const {
+    return recipe.by_heart && state_.best_step >= 0 && state_.best_loss < kByHeartLoss;
   }
 
   void take_step() {
@@ -166,7 +177,7 @@ class Loop : TrainingRun {
 
   bool is_checkpoint_due() const {
     if (state_.step == 0 || state_.step == saved_step_) return false;
-    if (checkpoint_every > 0) return state_.step % checkpoint_every == 0;
+    if (recipe.checkpoint_every > 0) return state_.step % recipe.checkpoint_every == 0;
     return seconds_since(saved_) > std::max(kCheckpointSeconds, save_seconds_ / kMostTimeSaving);
   }
 

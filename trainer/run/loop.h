@@ -20,7 +20,6 @@ struct TrainingRun {
   Checkpoint& checkpoint;
   Console& console;
   ReportPage& page;
-  std::int64_t checkpoint_every;
 };
 
 /// Steps, validates and saves until the run ends. It leaves a checkpoint and the best model in the folder,

@@ -19,6 +19,7 @@ namespace {
 
 constexpr double kDefaultMinutes = 10;
 constexpr int kShortContext = 128;
+constexpr int kTemplateTokens = 16;  // around a question and its answer
 constexpr int kFewestDefaultSequences = 8;
 constexpr std::int64_t kMostStepTokens = 1 << 24;
 constexpr double kWarmUpSteps = 30;
@@ -34,10 +35,13 @@ double default_rate(const Spec& spec, Optimiser optimiser, bool fine_tuning) {
 }
 
 /// A model that knows its whole context already gets more steps out of a scarce text in short sequences. A
-/// chat's answer must be seen with its question.
-int default_context(const Spec& spec, const Corpus& corpus, bool fine_tuning) {
-  const bool shortened = fine_tuning && corpus.bytes() < kScarceTextBytes && !corpus.has_chats();
-  return shortened ? std::min(spec.context, kShortContext) : spec.context;
+/// chat's answer must be seen with its question; to learn it by heart, no more is needed.
+int default_context(const Spec& spec, const Corpus& corpus, bool fine_tuning, bool by_heart) {
+  if (!fine_tuning || corpus.bytes() >= kScarceTextBytes) return spec.context;
+  if (!corpus.has_chats()) return std::min(spec.context, kShortContext);
+  if (!by_heart) return spec.context;
+  const std::int64_t most_tokens = corpus.longest_chat_bytes() + kTemplateTokens;
+  return static_cast<int>(std::min<std::int64_t>(spec.context, ceil_div<std::int64_t>(most_tokens, 32) * 32));
 }
 
 /// As much text as the reference scores in a few seconds.
@@ -65,6 +69,20 @@ class Settings {
     }
   }
 
+  /// A flag without a value, which is recorded only if it was given.
+  bool settle_switch(const std::string& flag, bool given) {
+    if (given && resumed_ && !values_.contains(flag)) contradict("no " + flag);
+    if (given) values_[flag] = true;
+    return values_.value(flag, false);
+  }
+
+  /// For what may change on resuming: the one that was given last, or 0.
+  template <class T>
+  T latest(const std::string& flag, const std::optional<T>& given) {
+    if (given) values_[flag] = *given;
+    return values_.contains(flag) ? whole<T>(values_.at(flag)) : 0;
+  }
+
   template <class T>
   T whole(const nlohmann::json& number) const {
     return in_file(damage(), [&] { return whole_number<T>(number); });
@@ -89,6 +107,10 @@ class Settings {
     const std::string stored = values_.at("SPEC");
     if (!yaml.empty() && (stored.empty() || to_yaml(parse_spec(stored, folder_)) != yaml))
       contradict("another SPEC");
+  }
+
+  bool has(const std::string& flag, const std::string& value) const {
+    return values_.value(flag, "") == value;
   }
 
   nlohmann::json& operator[](const std::string& key) { return values_[key]; }
@@ -124,11 +146,21 @@ void settle_length(Recipe& recipe, const TrainOptions& options, Settings& record
   }
   recipe.steps = record.whole<std::int64_t>(length.at(0));
   length.at(1).get_to(recipe.seconds);
-  length.at(2).get_to(recipe.stops_when_overfitting);
+  length.at(2).get_to(recipe.stops_early);
+}
+
+void settle_machine(Recipe& recipe, const TrainOptions& options, Settings& record) {
+  recipe.threads = record.latest("--threads", options.threads);
+  recipe.checkpoint_every = record.latest("--checkpoint-every", options.checkpoint_every);
+  if (options.device) record["--device"] = *options.device;
+  // A run that asked for a GPU takes one again if there is one, and can go on without.
+  recipe.device = options.device.value_or(record.has("--device", "cpu") ? "cpu" : "auto");
 }
 
 void require_sound(const Recipe& recipe, const Corpus& corpus, const Settings& record) {
   record.require(recipe.batch >= 1, "--batch");
+  record.require(recipe.threads >= 0 && recipe.threads <= kMostThreads, "--threads");
+  record.require(recipe.checkpoint_every >= 0, "--checkpoint-every");
   record.require(
       recipe.mix.empty() || (recipe.mix.size() == corpus.sources().size() &&
                              std::ranges::min(recipe.mix) > 0 && std::ranges::max(recipe.mix) < 1e30),
@@ -168,8 +200,9 @@ Recipe settle_recipe(const TrainOptions& options, const Spec& spec, const Model*
   const bool scarce = corpus.bytes() < kScarceTextBytes;
   const int step_tokens = scarce ? 1024 : 4096;
   Recipe recipe;
-  recipe.context =
-      record.settle("--context", options.context, default_context(spec, corpus, base != nullptr));
+  recipe.by_heart = record.settle_switch("--by-heart", options.by_heart);
+  recipe.context = record.settle("--context", options.context,
+                                 default_context(spec, corpus, base != nullptr, recipe.by_heart));
   record.require(recipe.context >= 1 && recipe.context <= spec.context, "--context");
   recipe.batch = record.settle("--batch", options.batch,
                                std::max(step_tokens / recipe.context, kFewestDefaultSequences));
@@ -186,12 +219,14 @@ Recipe settle_recipe(const TrainOptions& options, const Spec& spec, const Model*
   recipe.rate =
       record.settle("--learning-rate", options.rate, default_rate(spec, recipe.optimiser, base != nullptr));
   recipe.router_rate = record.settle("--router-learning-rate", options.router_rate, recipe.rate / 4);
-  recipe.weight_decay = record.settle("--weight-decay", options.weight_decay, scarce ? 1.0 : 0.1);
+  recipe.weight_decay =
+      record.settle("--weight-decay", options.weight_decay, scarce && !recipe.by_heart ? 1.0 : 0.1);
   recipe.clip = record.settle("--clip", options.clip, 1.0);
-  recipe.dropout = record.settle("--dropout", options.dropout, spec.hints.dropout);
+  recipe.dropout = record.settle("--dropout", options.dropout, recipe.by_heart ? 0 : spec.hints.dropout);
   recipe.validation_bytes = record.settle("validation bytes", {}, validation_bytes_for(build_graph(spec)));
   recipe.decoding = settle_decoding(base ? base->decoding : Decoding{}, options, record);
   settle_length(recipe, options, record);
+  settle_machine(recipe, options, record);
   require_sound(recipe, corpus, record);
   recipe.record = record.text();
   return recipe;

@@ -13,10 +13,16 @@ constexpr std::size_t kShortestQuotation = 64;     // bytes, out of a longer pas
 constexpr std::size_t kShortestWholePassage = 20;  // bytes
 constexpr std::size_t kQuotationStride = 8;
 
+/// If it can be had, one whose answer is long enough to count as a quotation.
 std::string question_from(const Corpus& corpus) {
-  for (const Passage& document : corpus.validation()) {
-    const auto turn = std::ranges::find(document.turns, Turn::Speaker::User, &Turn::speaker);
-    if (turn != document.turns.end() && turn->text.size() < 200) return turn->text;
+  for (const std::size_t shortest_answer : {kShortestWholePassage, std::size_t{0}}) {
+    for (const Passage& document : corpus.validation()) {
+      const auto turn = std::ranges::find(document.turns, Turn::Speaker::User, &Turn::speaker);
+      const auto answer =
+          std::ranges::find(turn, document.turns.end(), Turn::Speaker::Assistant, &Turn::speaker);
+      if (answer != document.turns.end() && turn->text.size() < 200 && answer->text.size() >= shortest_answer)
+        return turn->text;
+    }
   }
   return "Hello!";
 }

@@ -8,6 +8,7 @@
 #include "model/spec_language.h"
 #include "spec/review.h"
 #include "support/error.h"
+#include "tokenizer/train_bpe.h"
 #include "trainer/run/master_weights.h"
 #include "trainer/run/sizing.h"
 
@@ -70,27 +71,45 @@ Spec Start::choose_spec(const Corpus& corpus, Console& console) {
   if (resumed_) return resumed_->checkpoint().spec;
   if (base_) return base_->model.spec;
   if (named_) return *named_;
-  base_ = shipped_base_for(corpus);
-  if (base_) {
+  BaseModel shipped = shipped_base_for(corpus);
+  const bool is_english = looks_english(corpus, shipped.model.language.tokenizer);
+  const bool is_small = corpus.bytes() < kSmallTextBytes;
+  if (is_english && is_small) {
+    base_ = std::move(shipped);
     console.say(
         "No SPEC was given, so this fine-tunes the shipped model `{}`: an English text under 1 MB is too "
         "small to teach the language. Name a SPEC, such as `small`, to train afresh.",
         base_->name);
     return base_->model.spec;
   }
-  const Sizing sizing = size_for(corpus.bytes());
+  const Sizing sizing = size_for(corpus.bytes(), is_english ? 0 : merges_to_join(corpus.alphabet()));
+  character_merges_ = sizing.character_merges;
   console.say("No SPEC was given, so this trains {} layers of width {} afresh: {}.",
               sizing.spec.layers.size(), sizing.spec.width, sizing.reason);
+  if (is_small) {
+    console.say(
+        "The text does not look like the English that the shipped model `{0}` knows. To fine-tune that model "
+        "all the same, add --from {0}.",
+        shipped.name);
+  }
   return sizing.spec;
 }
 
 Checkpoint Start::checkpoint(Spec spec, const Recipe& recipe, const Corpus& corpus, Console& console) const {
-  if (resumed_) return resumed_->checkpoint();
+  if (resumed_) {
+    Checkpoint last = resumed_->checkpoint();
+    last.recipe = recipe.record;  // with what may change on resuming
+    return last;
+  }
   Checkpoint first{.recipe = recipe.record};
   if (base_) {
     first.language = base_->model.language;
   } else {
-    first.language = language_for(spec, corpus.training_sample(kTokenizerSampleBytes));
+    std::vector<std::string> sample = corpus.training_sample(kTokenizerSampleBytes);
+    // The alphabet has characters that the sample lacks, and they need a token too.
+    if (character_merges_ > 0)
+      std::ranges::remove_copy(corpus.alphabet().characters(), std::back_inserter(sample), kReplacement);
+    first.language = language_for(spec, sample, character_merges_);
   }
   if (!base_ && spec.tokenizer.type != TokenizerContract::Type::HuggingFace) {
     console.say(

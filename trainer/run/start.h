@@ -36,6 +36,7 @@ class Start {
   std::optional<CheckpointFile> resumed_;
   std::optional<BaseModel> base_;
   std::optional<Spec> named_;  // if it is trained afresh
+  int character_merges_ = 0;   // if the spec was chosen here
 };
 
 }  // namespace kibble

@@ -5,9 +5,11 @@
 #include "support/error.h"
 #include "support/platform.h"
 #include "support/wording.h"
+#include "trainer/data/data_files.h"
 #include "trainer/devices.h"
 #include "trainer/run/loop.h"
 #include "trainer/run/samples.h"
+#include "trainer/run/sizing.h"
 #include "trainer/run/start.h"
 #include "trainer/run/validation.h"
 
@@ -15,6 +17,10 @@ namespace kibble {
 namespace {
 
 constexpr int kFinalSamples = 3;
+
+void tell_of_skipped_files(const Path& path, Console& console) {
+  if (const auto notice = skipped_files_notice(path)) console.say("{}", *notice);
+}
 
 Corpus read_corpus(const TrainOptions& options, Console& console) {
   if (!options.mix.empty() && options.mix.size() != options.data.size()) {
@@ -26,15 +32,21 @@ Corpus read_corpus(const TrainOptions& options, Console& console) {
     console.say("Read {}: {}{}, {} bytes of text.", path.string(),
                 counted(documents, chats == documents ? "chat" : "document"),
                 chats > 0 && chats < documents ? fmt::format(" ({})", counted(chats, "chat")) : "", bytes);
+    tell_of_skipped_files(path, console);
   }
   return corpus;
 }
 
-void describe_validation(const Corpus& corpus, const TrainOptions& options, Console& console) {
+void describe_validation(const Corpus& corpus, const TrainOptions& options, const Recipe& recipe,
+                         Console& console) {
   std::size_t bytes = 0;
   for (const Passage& document : corpus.validation()) bytes += document.text.size();
+  if (recipe.by_heart)
+    return console.say("Learning all the text by heart, and validating on {} bytes of that same text.",
+                       bytes);
   console.say("Validating on {} bytes {} {}.", bytes, options.valid ? "of" : "taken from",
               options.valid.value_or("the data"));
+  if (options.valid) tell_of_skipped_files(*options.valid, console);
   if (!corpus.validation_is_unseen()) {
     console.say(
         "There is no other text to train on, so the model sees its validation text and scores too well.");
@@ -46,6 +58,7 @@ Dealer open_dealer(const Corpus& corpus, const Checkpoint& checkpoint, const Rec
   std::uint64_t key =
       mix(corpus.fingerprint(), hash_of(checkpoint.language.tokenizer.to_json() + to_yaml(checkpoint.spec)));
   key = mix(mix(key, recipe.validation_bytes), checkpoint.language.is_chat() ? 1 : 0);
+  if (recipe.by_heart) key = mix(key, 1);  // as nothing is held out of its files
   folder.prepare(key);
   std::vector<TokenFile> files;
   for (const Corpus::Source& source : corpus.sources()) {
@@ -53,6 +66,8 @@ Dealer open_dealer(const Corpus& corpus, const Checkpoint& checkpoint, const Rec
                        checkpoint.spec.tokenizer);
   }
   Dealer dealer(std::move(files), recipe.mix, recipe.context, recipe.seed);
+  // Or else an answer is learnt as what follows the chat before it, and not its question.
+  if (recipe.by_heart && corpus.has_chats()) dealer.begin_every(2);
   dealer.skip(checkpoint.state.step * recipe.batch);
   return dealer;
 }
@@ -66,27 +81,37 @@ void judge_model(TrainReport& report, const Model& model, const Corpus& corpus, 
   report.repeats_training_text = may_have_memorised && repeats_training_text(samples, corpus);
 }
 
+bool learnt_little(const TrainReport& report, const Corpus& corpus) {
+  using enum TrainReport::Ending;
+  if (corpus.bytes() >= kScarceTextBytes || !corpus.validation_is_unseen()) return false;
+  return report.ending == Overfitting || (report.ending == Finished && 3 * report.model_step < report.steps);
+}
+
 }  // namespace
 
 TrainReport train(const TrainOptions& options, std::ostream& progress,
                   const MeasureProject& measure_project) {
   survive_file_size_limit();
   Console console(progress);
-  require_device(options.device);
+  require_device(options.device.value_or("auto"));
   RunFolder folder(options);
   std::optional<Start> start(std::in_place, options, folder, console);
   Corpus corpus = read_corpus(options, console);
   const Spec asked = start->choose_spec(corpus, console);
   if (options.valid) corpus.validate_on(*options.valid);
   const Recipe recipe = settle_recipe(options, asked, start->base(), corpus, start->recipe_record());
-  if (!options.valid) corpus.hold_out(recipe.validation_bytes);
-  describe_validation(corpus, options, console);
+  if (recipe.by_heart) {
+    corpus.validate_on_itself(recipe.validation_bytes);
+  } else if (!options.valid) {
+    corpus.hold_out(recipe.validation_bytes);
+  }
+  describe_validation(corpus, options, recipe, console);
   Checkpoint checkpoint = start->checkpoint(asked, recipe, corpus, console);
 
   const Graph graph = build_graph(checkpoint.spec);
   std::unique_ptr<Backend> backend =
-      make_backend(options.device, graph,
-                   {recipe.batch, recipe.context, recipe.optimiser, options.threads, recipe.rounds}, console);
+      make_backend(recipe.device, graph,
+                   {recipe.batch, recipe.context, recipe.optimiser, recipe.threads, recipe.rounds}, console);
   start->load_weights(graph, recipe, *backend, console);
   start.reset();
   Dealer dealer = open_dealer(corpus, checkpoint, recipe, folder);
@@ -96,10 +121,12 @@ TrainReport train(const TrainOptions& options, std::ostream& progress,
               recipe.seconds > 0 ? clock_time(recipe.seconds) : counted(recipe.steps, "step"));
 
   ReportPage page(folder, corpus, checkpoint, graph);
-  TrainReport report = run_to_end(
-      {folder, corpus, recipe, graph, *backend, dealer, checkpoint, console, page, options.checkpoint_every});
+  TrainReport report =
+      run_to_end({folder, corpus, recipe, graph, *backend, dealer, checkpoint, console, page});
   backend.reset();
   report.model = folder.model();
+  report.by_heart = recipe.by_heart;
+  report.learnt_little = learnt_little(report, corpus);
   const Model model = load_model(report.model);
   // Searching the text takes a pass over it, which a run that has hardly read it need not pay for.
   judge_model(report, model, corpus, dealer.epochs() > 0.1);

@@ -15,6 +15,8 @@ namespace kibble {
 
 struct Model;
 
+inline constexpr int kMostThreads = 1024;
+
 /// The names and bytes of the parts of a model's .sb3, which the trainer cannot build itself.
 using ProjectParts = std::vector<std::pair<std::string, std::int64_t>>;
 using MeasureProject = std::function<ProjectParts(const Model&)>;
@@ -29,6 +31,7 @@ struct TrainOptions {
   std::string output;
   bool resume = false;
   bool overwrite = false;
+  bool by_heart = false;
 
   std::optional<double> minutes;
   std::optional<std::int64_t> steps;
@@ -52,9 +55,9 @@ struct TrainOptions {
   std::optional<double> top_p;
   std::optional<double> repetition_penalty;
 
-  std::string device = "auto";
-  int threads = 0;
-  std::int64_t checkpoint_every = 0;  // steps; 0 to go by the clock
+  std::optional<std::string> device;
+  std::optional<int> threads;
+  std::optional<std::int64_t> checkpoint_every;
 };
 
 struct TrainReport {
@@ -64,13 +67,16 @@ struct TrainReport {
   Path model;
   std::int64_t parameters = 0;
   std::int64_t steps = 0;
-  std::int64_t model_step = 0;  // whose weights the model has
+  std::int64_t planned_steps = 0;  // 0 if the clock was to end the run
+  std::int64_t model_step = 0;     // whose weights the model has
   std::int64_t tokens = 0;
   double seconds = 0;
   double tokens_per_second = 0;
   double valid_bits_per_byte = 0;
   std::string sample;
   bool repeats_training_text = false;
+  bool by_heart = false;
+  bool learnt_little = false;  // of a small text, as the held-out part soon grew no likelier
 
   const char* ending_name() const {
     constexpr std::array kNames{"finished", "overfitting", "interrupted"};
