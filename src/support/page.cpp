@@ -55,15 +55,8 @@ std::string make_page(const std::string& name, std::string_view json) {
 }
 
 bool is_untouched_page(std::string_view page) {
-  if (const std::size_t seal = page.rfind(kSeal); seal != std::string_view::npos)
-    return page == sealed(page.substr(0, seal));
-  // Pages from before the seal are known by their frame.
-  constexpr std::string_view kBody =
-      "</style>\n  </head>\n  <body>\n    <noscript>This page draws its numbers with JavaScript.</noscript>\n"
-      "    <script type=\"application/json\" id=\"data\">";
-  return page.starts_with("<!doctype html>") &&
-         page.find("<title>kibble</title>") != std::string_view::npos &&
-         page.find(kBody) != std::string_view::npos && page.ends_with("</script>\n  </body>\n</html>\n");
+  const std::size_t seal = page.rfind(kSeal);
+  return seal != std::string_view::npos && page == sealed(page.substr(0, seal));
 }
 
 }  // namespace kibble

@@ -62,7 +62,7 @@ test("a built project that was zipped again stays", () => {
 test("trace replaces only an atlas that is as it was written", () => {
   const page = assertReplaces(trace, "atlas.html", "").toString();
   assertReplaces(trace, "atlas.html", page);
-  assertReplaces(trace, "unsealed.html", page.replace(/<!-- kibble checksum .*\n$/, ""));
+  assertKeeps(trace, "unsealed.html", page.replace(/<!-- kibble checksum .*\n$/, ""));
   assertKeeps(trace, "index.html", "<!doctype html><title>My page</title>");
   assertKeeps(trace, "atlas.html", page.replace("<title>", "<title>Class 5: "));
   assertKeeps(trace, "atlas.html", `${page}<p>Homework</p>`);
