@@ -7,7 +7,7 @@
 namespace kibble::codegen {
 namespace {
 
-constexpr double kTrainingMacsPerCore = 24e9;
+constexpr double kTrainingMacsPerCore = 35e9;
 
 /// A term of a scan or a convolution is no part of a matrix product, and takes longer. This is a guess.
 constexpr double kCostOfLoops = 6;
