@@ -191,7 +191,7 @@ def troubles(count: int, rng: random.Random) -> list[Exchange]:
 
 
 def remarks(count: int, stories: list[str], rng: random.Random) -> list[Exchange]:
-    """What the stories' people say stands for all that no list foresees, which must get no cheerful answer."""
+    """The stories' speech stands for all that no list foresees, which must get no cheerful answer."""
     spoken = {said.rstrip(",") for story in stories for said in SPOKEN.findall(story)}
     foreseen = {"hi", "hello", "thank", "thanks", "bye", "goodbye", "story", "name", "yes"}
     lines = sorted(said for said in spoken if len(words(said)) > 2 and foreseen.isdisjoint(words(said)))
