@@ -149,6 +149,7 @@ TEST_F(Data, RecordsOfOneMessageEachAreGatheredIntoChats) {
             (Texts{"U\nA", "V\nB", "S\nC"}));
   EXPECT_EQ(read("d.csv", "role,text\npupil,One\nteacher,Two"), (Texts{"One", "Two"}));
   EXPECT_TRUE(refuses([&] { read("e.csv", "role,text\nuser,U\ntool,T"); }, "e.csv:3: unknown role"));
+  EXPECT_TRUE(refuses([&] { read("h.csv", "role,text\nusr,U\nbot,A"); }, "h.csv:2: unknown role \"usr\""));
   EXPECT_TRUE(refuses([&] { read("f.csv", "role,text\nuser,U\nuser,V"); }, "f.csv:2: the chat has no"));
   const std::string answer(5000, 'a');
   const std::string exchange = "user,U\nbot," + answer + "\n";

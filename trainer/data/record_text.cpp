@@ -105,12 +105,15 @@ Passage passage_of(const Record& record) {
 
 bool MessageGatherer::take(const Record& record, const std::string& place) {
   // Among messages an unknown role is a mistake. Elsewhere it may be the author's, as in a class list.
-  const bool has_role =
-      turns_.empty() ? lone_speaker(record).has_value() : find_field(record, kRole) != nullptr;
-  if (!has_role || find_field(record, kContent) == nullptr || is_instruction(record)) {
+  const Record* role = find_field(record, kRole);
+  const bool may_be_message =
+      role != nullptr && find_field(record, kContent) != nullptr && !is_instruction(record);
+  if (!may_be_message || (turns_.empty() && !lone_speaker(record))) {
     close();
+    odd_role_ = may_be_message ? fmt::format("{}: unknown role {:.40}", place, role->dump()) : "";
     return false;
   }
+  if (!odd_role_.empty()) refuse("{}, before a message; use system, user or assistant", odd_role_);
   Turn turn = in_file(place, [&] { return turn_of(record); });
   const Record* id_field = find_field(record, kChatId);
   const std::string id = id_field != nullptr ? id_field->dump() : "";

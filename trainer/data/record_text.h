@@ -29,6 +29,7 @@ class MessageGatherer {
   std::vector<Turn> turns_;
   std::size_t bytes_ = 0;
   std::string id_;
+  std::string odd_role_;    // and its place, if the last record was taken for a document because of it
   std::string place_;       // of the chat's first message
   bool continues_ = false;  // a chat that grew too long
 };
