@@ -145,7 +145,7 @@ const Levels* Pass::levels(ParameterId id, int expert) const {
 }
 
 Matrix Pass::scratch(int rows, int columns) {
-  scratch_.resize(std::max(scratch_.size(), static_cast<std::size_t>(rows) * columns + kCacheLineFloats));
+  make_room(scratch_, static_cast<std::size_t>(rows) * columns + kCacheLineFloats);
   return {first_cache_line(scratch_), rows, columns};
 }
 

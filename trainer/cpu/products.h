@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <vector>
 
 namespace kibble::cpu {
 
@@ -31,6 +32,12 @@ using ConstMatrix = View<const float>;
 
 /// Of a matrix whose rows have no gaps between them.
 inline void clear(Matrix matrix) { std::fill_n(matrix.data, matrix.size(), 0.0F); }
+
+/// Buffers only grow, or each new size would clear a part of them again.
+template <class T>
+void make_room(std::vector<T>& buffer, std::size_t count) {
+  buffer.resize(std::max(buffer.size(), count));
+}
 
 /// product = scale x left x right + kept x product, on the calling thread. Nothing may be empty.
 void multiply(ConstMatrix left, ConstMatrix right, Matrix product, float kept = 0, float scale = 1);

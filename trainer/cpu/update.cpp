@@ -42,7 +42,7 @@ KIBBLE_VECTORISED void apply_muon(Muon muon, float clip, Trainable matrix) {
   const int side = std::min(rows, columns);
   const std::size_t count = matrix.weights.size();
   thread_local std::vector<float> scratch;
-  scratch.resize(std::max(scratch.size(), 4 * count));
+  make_room(scratch, 4 * count);
   Matrix x{scratch.data(), rows, columns};
   Matrix next{x.data + count, rows, columns};
   const Matrix gram{x.data + 2 * count, side, side};

@@ -41,7 +41,7 @@ int default_context(const Spec& spec, const Corpus& corpus, bool fine_tuning, bo
   if (!corpus.has_chats()) return std::min(spec.context, kShortContext);
   if (!by_heart) return spec.context;
   const std::int64_t most_tokens = corpus.longest_chat_bytes() + kTemplateTokens;
-  return static_cast<int>(std::min<std::int64_t>(spec.context, ceil_div<std::int64_t>(most_tokens, 32) * 32));
+  return static_cast<int>(std::min<std::int64_t>(spec.context, round_up<std::int64_t>(most_tokens, 32)));
 }
 
 /// As much text as the reference scores in a few seconds.

@@ -86,12 +86,6 @@ KIBBLE_VECTORISED void round_to_panels(ConstMatrix matrix, const float* gains, i
   }
 }
 
-/// Buffers only grow, or each new size would clear a part of them again.
-template <class T>
-void make_room(std::vector<T>& buffer, std::size_t count) {
-  buffer.resize(std::max(buffer.size(), count));
-}
-
 }  // namespace
 
 int byte_depth(int bytes) { return round_up(ceil_div<int>(bytes, sizeof(Word)), kByteDepthUnit); }
