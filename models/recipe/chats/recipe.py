@@ -1,13 +1,40 @@
 #!/usr/bin/env python3
-"""Makes the chats that `assistant` and `chat` are trained on. See ../README.md for the steps."""
+"""Makes the chats that `assistant` and `chat` are trained on. The steps are explained in ../README.md."""
 
 import argparse
-import signal
+import json
+import os
+import sys
 from itertools import islice
 from pathlib import Path
 
-from chat_files import to_json
+from chat_files import DIALOGUE_KINDS, read_lines, to_json
+from clean import write_dialogues
 from mix import TEMPLATE_KINDS, Mixer
+from openings import draw_openings
+
+TEACHER = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
+
+def run_openings(arguments: argparse.Namespace) -> None:
+    for kind in DIALOGUE_KINDS:
+        for opening in draw_openings(kind, arguments.folder, arguments.seed, arguments.limit):
+            print(json.dumps(opening))
+
+
+def run_teach(arguments: argparse.Namespace) -> None:
+    # The import is here so that the other steps need only the standard library.
+    from teach import Teacher
+
+    openings = [json.loads(line) for line in read_lines(arguments.openings)]
+    for sample in Teacher(arguments.model, arguments.seed).teach(openings, arguments.batch):
+        print(json.dumps(sample), flush=True)
+
+
+def run_clean(arguments: argparse.Namespace) -> None:
+    counts = write_dialogues(map(json.loads, read_lines(arguments.samples)), arguments.folder)
+    for kind, count in counts.items():
+        print(f"{kind}: kept {count}")
 
 
 def run_mix(arguments: argparse.Namespace) -> None:
@@ -16,19 +43,63 @@ def run_mix(arguments: argparse.Namespace) -> None:
         print(to_json(turns))
 
 
-def main() -> None:
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text} is less than 1")
+    return int(text)
+
+
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
-    commands = parser.add_subparsers(required=True)
-    mix = commands.add_parser("mix", help="join dialogues and templates into conversations")
+    commands = parser.add_subparsers(dest="step", required=True)
+
+    openings = commands.add_parser("openings", help="Print the openings that the teacher will continue")
+    openings.set_defaults(run=run_openings)
+    openings.add_argument("folder", type=Path, help="The data folder, with its lists/")
+    openings.add_argument("--limit", type=positive, metavar="N", help="Number of openings of each kind")
+
+    teach = commands.add_parser("teach", help="Print the teacher's continuation of each opening")
+    teach.set_defaults(run=run_teach)
+    teach.add_argument("openings", type=Path, help="The output of the openings step")
+    teach.add_argument("--model", default=TEACHER, help="A model name or folder (default: %(default)s)")
+    teach.add_argument("--batch", type=positive, default=64, help="Openings in a batch (default: 64)")
+
+    clean = commands.add_parser("clean", help="Filter the teacher's samples into dialogues")
+    clean.set_defaults(run=run_clean)
+    clean.add_argument("samples", type=Path, help="The output of the teach step")
+    clean.add_argument("folder", type=Path, help="The data folder, whose dialogue files are replaced")
+
+    mix = commands.add_parser("mix", help="Print conversations made of dialogues and templates")
     mix.set_defaults(run=run_mix)
-    mix.add_argument("folder", type=Path)
-    mix.add_argument("--seed", type=int, default=1)
-    mix.add_argument("--held-out", action="store_true")
-    mix.add_argument("--limit", type=int)
-    mix.add_argument("--without", nargs="+", default=[], choices=TEMPLATE_KINDS)
+    mix.add_argument("folder", type=Path, help="The data folder, with its dialogues, jokes and lists/")
+    mix.add_argument("--held-out", action="store_true", help="Use the dialogues held out of training")
+    mix.add_argument("--limit", type=positive, metavar="N", help="Stop after this many conversations")
+    mix.add_argument(
+        "--without",
+        nargs="+",
+        action="extend",
+        default=[],
+        choices=TEMPLATE_KINDS,
+        metavar="KIND",
+        help="Leave out these kinds of template: %(choices)s",
+    )
+
+    for command in (openings, teach, mix):
+        command.add_argument("--seed", type=int, default=1, help="Random seed (default: 1)")
+    return parser
+
+
+def main() -> None:
+    parser = make_parser()
     arguments = parser.parse_args()
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    arguments.run(arguments)
+    try:
+        arguments.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # A reader such as `head` has had enough. Python flushes again on exit, which must not fail.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (OSError, ImportError, json.JSONDecodeError) as error:
+        parser.exit(2, f"{parser.prog} {arguments.step}: {error}\n")
 
 
 if __name__ == "__main__":
