@@ -22,9 +22,9 @@ endif()
 set(index 0)
 foreach(name IN LISTS NAMES)
   file(READ ${name} hex HEX)
-  string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
-  string(APPEND arrays "static const unsigned char file${index}[] = {${bytes}0};\n")
-  string(APPEND rows "  {\"${name}\", {reinterpret_cast<const char*>(file${index}), sizeof file${index} - 1}},\n")
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${hex}") # compilers read a string far faster than numbers
+  string(APPEND arrays "static const char file${index}[] = \"${bytes}\";\n")
+  string(APPEND rows "  {\"${name}\", {file${index}, sizeof file${index} - 1}},\n")
   math(EXPR index "${index} + 1")
 endforeach()
 file(WRITE ${TABLE} "#include \"support/resources.h\"\n${arrays}"

@@ -37,7 +37,7 @@ std::vector<Storage> storages(const Graph& graph, StorageChoice choice) {
 }
 
 Build build_by(const Model& model, const BuildOptions& options, const Plan& plan) {
-  Build build{plan, compile(model, plan, options.context)};
+  Build build{plan, compile(model, plan, options.context, options.guard)};
   if (options.sprite_only) {
     build.archive = emit_sprite3(build.project, kEngineSprite);
   } else {

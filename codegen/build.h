@@ -20,6 +20,7 @@ struct BuildOptions {
   StorageChoice storage = StorageChoice::Auto;
   int context = 0;
   bool sprite_only = false;
+  Guard guard = standard_guard();
   ScreenOptions screen;  // the model decides its `chat` and `temperature`
 };
 

@@ -2,6 +2,7 @@
 
 #include "codegen/engine/storage.h"
 #include "codegen/kernels/store.h"
+#include "guard/lists.h"
 #include "model/model.h"
 
 namespace kibble::codegen {
@@ -14,6 +15,7 @@ struct Plan {
 };
 
 /// The whole pipeline, from a model to the blocks of its engine. A context of 0 is the model's own.
-ir::Project compile(const Model& model, const Plan& plan, int context = 0);
+ir::Project compile(const Model& model, const Plan& plan, int context = 0,
+                    const Guard& guard = standard_guard());
 
 }  // namespace kibble::codegen

@@ -17,10 +17,12 @@ packages=(
   libgtest-dev
   libpcre2-dev
   libssl-dev
+  libutf8proc-dev
   libutfcpp-dev
   libyaml-cpp-dev
   libzip-dev zipcmp zipmerge ziptool # libzip's CMake package insists on its three programs
   nlohmann-json3-dev
+  python3 # for the test of the chat models' recipe
   zlib1g-dev
 )
 [[ $* != *--clang* ]] || packages+=("clang-$clang_version" "libclang-rt-$clang_version-dev")

@@ -5,18 +5,20 @@ find_package(nlohmann_json REQUIRED)
 find_package(PCRE2 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(utf8cpp REQUIRED)
+find_package(Utf8proc REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 
 add_library(kibble_core STATIC)
-kibble_sources(kibble_core compress graph model player quant reference spec support tokenizer trace)
+kibble_sources(kibble_core compress graph guard model player quant reference spec support tokenizer trace)
 kibble_optimise(kibble_core 2)
 kibble_precompile(kibble_core)
-kibble_embed(kibble_core fixtures/selftest/*.json models/*.md models/*.safetensors templates/* turbowarp/*)
+kibble_embed(kibble_core fixtures/selftest/*.json models/*.md models/*.safetensors models/recipe/safety/replies.json
+             models/recipe/safety/distress/* models/recipe/safety/harmless/* templates/* turbowarp/*)
 
 target_include_directories(kibble_core PUBLIC .)
 target_link_libraries(kibble_core PUBLIC fmt::fmt libzip::zip nlohmann_json::nlohmann_json Threads::Threads)
-target_link_libraries(kibble_core PRIVATE Eigen3::Eigen PCRE2::8BIT ZLIB::ZLIB)
+target_link_libraries(kibble_core PRIVATE Eigen3::Eigen PCRE2::8BIT Utf8proc::Utf8proc ZLIB::ZLIB)
 target_link_libraries(kibble_core PUBLIC $<IF:$<TARGET_EXISTS:utf8cpp::utf8cpp>,utf8cpp::utf8cpp,utf8cpp>)
 target_link_libraries(kibble_core PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 

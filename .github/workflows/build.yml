@@ -30,7 +30,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: >-
           brew install ninja cli11 dylibbundler eigen fmt googletest libzip nlohmann-json openssl pcre2
-          utf8cpp yaml-cpp
+          utf8cpp utf8proc yaml-cpp
       - run: cmake -B build -G Ninja && cmake --build build
       - run: ctest --test-dir build --output-on-failure
       - run: node turbowarp/install.js && build/kibble selftest
@@ -59,7 +59,7 @@ jobs:
           path-type: inherit
           pacboy: >-
             gcc:p cmake:p ninja:p cli11:p eigen3:p fmt:p gtest:p libzip:p nlohmann-json:p onednn:p openssl:p
-            pcre2:p utf8cpp:p yaml-cpp:p zlib:p
+            libutf8proc:p pcre2:p utf8cpp:p yaml-cpp:p zlib:p
       - run: cmake -B build -G Ninja && cmake --build build
       - run: ctest --test-dir build --output-on-failure
       - run: node turbowarp/install.js && build/kibble selftest

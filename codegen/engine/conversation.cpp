@@ -8,10 +8,10 @@ namespace kibble::codegen {
 using ir::Number;
 
 ConversationBlocks add_conversation(const Machine& machine, const Interface& interface,
-                                    const Language& language, const ForwardPass& forward,
+                                    const Language& language, const Guard& guard, const ForwardPass& forward,
                                     const SamplerBlocks& sampler, int context) {
   const ir::SpriteBuilder engine = machine.sprite;
-  const TextBlocks text = add_text_blocks(engine, language, interface.reply);
+  const TextBlocks text = add_text_blocks(engine, language, guard, interface.reply);
   const ir::NumberList& tokens = interface.tokens;
   const auto read = engine.number("tokens read");
   const auto choices = engine.number(engine_state::kChoices);
@@ -36,7 +36,18 @@ ConversationBlocks add_conversation(const Machine& machine, const Interface& int
         tokens.append(token);
       });
 
+  const auto give_safety_reply = [&] {
+    engine.define("give safety reply", "Someone may need help, so this reply is not left to the model.", [&] {
+      const std::vector<int> ids = safety_reply_tokens(guard, language);
+      const auto reply_tokens = engine.numbers("safety reply tokens", {ids.begin(), ids.end()});
+      machine.each(reply_tokens.length(), [&](const Number& i) { add(reply_tokens[i]); });
+      interface.reply.set(engine.text(engine_state::kSafetyReply, guard.safety_reply));
+      ended.set(1);
+    })();
+  };
+
   const auto begin = engine.define("begin turn", "Turns the prompt into tokens.", [&] {
+    choices.set(0);
     if (!language.is_chat()) tokens.clear();
     ir::if_then(read > tokens.length(), [&] { forget_cache(); });
     text.encode_prompt(interface.prompt, interface.system, floor(as_number(tokens.length() == 0)));
@@ -46,9 +57,9 @@ ConversationBlocks add_conversation(const Machine& machine, const Interface& int
     machine.each(text.prompt_tokens.length(), [&](const Number& i) { add(text.prompt_tokens[i]); });
     text.begin_reply();
     sampler.begin();
-    choices.set(0);
     ended.set(0);
     unfinished.set(1);
+    if (guard.is_on() && language.is_chat()) ir::if_then(text.shows_distress, give_safety_reply);
   });
 
   const auto write = engine.define("write token", "Chooses the next token, and adds it to the reply.", [&] {
@@ -76,7 +87,7 @@ ConversationBlocks add_conversation(const Machine& machine, const Interface& int
         ir::if_then(read == tokens.length(), [&] { write(); });
       });
 
-  const auto finish = engine.define("end reply", "Finishes the last character of the reply.", [&] {
+  const auto finish = engine.define("end reply", "Finishes the last word of the reply.", [&] {
     ir::if_then(unfinished == 1, [&] { text.finish_reply(); });
     unfinished.set(0);
   });

@@ -2,6 +2,7 @@
 
 #include "codegen/engine/sampler.h"
 #include "codegen/lower/lower.h"
+#include "guard/guard.h"
 
 namespace kibble::codegen {
 
@@ -17,7 +18,7 @@ struct ConversationBlocks {
 };
 
 ConversationBlocks add_conversation(const Machine& machine, const Interface& interface,
-                                    const Language& language, const ForwardPass& forward,
+                                    const Language& language, const Guard& guard, const ForwardPass& forward,
                                     const SamplerBlocks& sampler, int context);
 
 }  // namespace kibble::codegen

@@ -117,6 +117,7 @@ struct Scripts {
   void generate() const {
     take_over();
     interface.reply.set("");
+    engine.text(engine_state::kShownPrompt).set("");
     ir::if_then(conversation.prompt_too_long, [&] {
       interface.status.set(
           fmt::format("{}the prompt is longer than {} letters", kErrorStatus, kLongestPrompt));
@@ -179,7 +180,7 @@ struct Scripts {
 
 }  // namespace
 
-void add_engine(ir::SpriteBuilder engine, const Interface& interface, const Model& model,
+void add_engine(ir::SpriteBuilder engine, const Interface& interface, const Model& model, const Guard& guard,
                 const ModelLayout& layout, Storage storage) {
   const Layout& lists = layout.lists;
   const Machine machine{engine, lists.integers(), lists.floats()};
@@ -189,7 +190,7 @@ void add_engine(ir::SpriteBuilder engine, const Interface& interface, const Mode
   const ForwardPass forward = lower(model, layout, machine);
   const SamplerBlocks sampler = add_sampler(machine, interface, model.decoding, forward.logits, tokens);
   const ConversationBlocks conversation =
-      add_conversation(machine, interface, model.language, forward, sampler, layout.context);
+      add_conversation(machine, interface, model.language, guard, forward, sampler, layout.context);
   std::vector<WorkingList> working = kernel_lists(machine, lists, forward.memory_size);
   working.push_back({sampler.logits, lists.checked_length(tokens)});
   const Loader loader = add_loader(engine, lists.image(), storage, working);

@@ -3,11 +3,12 @@
 #include "codegen/engine/interface.h"
 #include "codegen/engine/storage.h"
 #include "codegen/lower/model_layout.h"
+#include "guard/guard.h"
 
 namespace kibble::codegen {
 
 /// Fills the hidden sprite that holds a model and answers the interface's broadcasts.
-void add_engine(ir::SpriteBuilder engine, const Interface& interface, const Model& model,
+void add_engine(ir::SpriteBuilder engine, const Interface& interface, const Model& model, const Guard& guard,
                 const ModelLayout& layout, Storage storage);
 
 }  // namespace kibble::codegen

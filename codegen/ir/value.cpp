@@ -10,6 +10,7 @@
 #include <map>
 
 #include "reference/angles.h"
+#include "tokenizer/unicode.h"
 
 namespace kibble::ir {
 namespace {
@@ -52,12 +53,8 @@ double parse_number(std::u16string_view text) {
 }
 
 std::u16string lower_case(std::u16string text) {
-  for (char16_t& c : text) {
-    const auto within = [&](char16_t first, char16_t last) { return c >= first && c <= last; };
-    if (within(u'A', u'Z') || (within(u'À', u'Þ') && c != u'×') || within(u'Α', u'Ω') || within(u'А', u'Я')) {
-      c += 0x20;
-    }
-  }
+  // JavaScript makes two characters of the dotted capital I, so it equals no other letter.
+  for (char16_t& unit : text) unit = unit == u'İ' ? unit : static_cast<char16_t>(unicode::to_lower(unit));
   return text;
 }
 

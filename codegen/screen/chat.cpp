@@ -21,7 +21,7 @@ class Chat {
         painter_(add_painter(sprite_, transcript_, engine, words)) {}
 
   void add_scripts(const Words& words, bool holds_turns) const {
-    const Callable converse = add_converse(add_send(holds_turns), holds_turns);
+    const Callable converse = add_converse(add_send(), holds_turns);
     const auto greet = sprite_.define("greet", "Starts a new transcript.", [&] {
       show_only(Puppy, holds_turns ? words.chat_greeting : words.story_greeting);
     });
@@ -97,9 +97,11 @@ class Chat {
     return sprite_.define("catch up with the reply",
                           "Adds what is new. The speed is counted from just before the first token.", [&] {
                             if_then(replying_ == 0, stop_script);
-                            transcript_.extend(engine_.reply, letters_shown_ + 1);
-                            letters_shown_.set(length(engine_.reply));
-                            if_then(letters_shown_ == 0, [&] {
+                            // The puppy repeats a story's prompt, but only as the guard has passed it.
+                            const Text said = join(engine_.shown_prompt, engine_.reply);
+                            transcript_.extend(said, letters_shown_ + 1);
+                            letters_shown_.set(length(said));
+                            if_then(engine_.token_count == 0, [&] {
                               began_.set(clock_seconds());
                               stop_script();
                             });
@@ -113,14 +115,15 @@ class Chat {
   void add_watcher() const {
     const auto drawn = sprite_.text("last drawn");
     const auto due = sprite_.number("next drawing");
-    const Text state = join(engine_.status, join(as_text(engine_.progress), as_text(length(engine_.reply))));
+    const Text state = join(engine_.status, join(as_text(engine_.progress), as_text(letters_shown_)));
     sprite_.when_received(
         kWorkingMessage, "Draws when there is something new, but leaves the model nearly all of the time.",
         [&] {
           drawn.set("");
           due.set(0);
           repeat_until(painter_.working == 0, [&] {
-            catch_up()();
+            // Until it is busy, the engine still holds parts of its last reply.
+            if_then(is_like(engine_.status, "busy"), [&] { catch_up()(); });
             if_then(clock_seconds() > due && !is_like(drawn, state), [&] {
               drawn.set(state);
               due.set(clock_seconds());
@@ -132,7 +135,7 @@ class Chat {
         });
   }
 
-  Callable add_send(bool holds_turns) const {
+  Callable add_send() const {
     return sprite_.define(
         "send", {"message"}, "Gives the model your message and a new seed, and waits for its reply.",
         [&](const Number& argument) {
@@ -140,7 +143,7 @@ class Chat {
           if_then(fresh_ == 1, [&] { broadcast_and_wait(message::kReset); });
           fresh_.set(0);
           if_then(length(typed) > 0, [&] { add_message(User, typed); });
-          add_message(Puppy, holds_turns ? "" : typed);
+          add_message(Puppy, "");
           painter_.scrolled.set(0);
 
           engine_.prompt.set(typed);

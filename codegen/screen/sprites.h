@@ -20,6 +20,7 @@ constexpr const char* kScrollDownMessage = "screen: scroll down";
 struct Engine : Interface {
   ir::Number progress = ir::variable_of(engine_state::kLoadProgress, kEngineSprite);
   ir::Number token_count = ir::variable_of(engine_state::kChoices, kEngineSprite);
+  ir::Text shown_prompt = as_text(ir::variable_of(engine_state::kShownPrompt, kEngineSprite));
 };
 
 /// Asks, passes the answer to the engine, and draws the transcript.

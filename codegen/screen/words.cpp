@@ -7,18 +7,15 @@
 #include <array>
 #include <ranges>
 #include <set>
-#include <sstream>
 
 #include "codegen/ir/check.h"
+#include "guard/lists.h"
 #include "support/ascii.h"
 #include "support/error.h"
-#include "support/replacing.h"
 #include "support/resources.h"
 
 namespace kibble::codegen::screen {
 namespace {
-
-constexpr const char* kEnglishFile = "templates/screen/words.txt";
 
 struct Line {
   std::string_view key;
@@ -26,11 +23,12 @@ struct Line {
   int longest;  // characters
 };
 
-constexpr std::array<Line, 14> kLines{{
+constexpr std::array<Line, 15> kLines{{
     {"title", &Words::title, 60},
     {"credits", &Words::credits, 200},
     {"chat greeting", &Words::chat_greeting, 1000},
     {"story greeting", &Words::story_greeting, 1000},
+    {kSafetyReplyKey, &Words::safety_reply, 1000},
     {"asleep", &Words::asleep, 1000},
     {"start", &Words::start, 100},
     {"loading", &Words::loading, 100},
@@ -60,21 +58,15 @@ void set(Words& words, std::string_view key, std::string_view text, const std::s
   if (const auto length = utf8::distance(text.begin(), text.end()); length > line->longest) {
     refuse("{}: {} characters do not fit on the screen; shorten it to {}", place, length, line->longest);
   }
+  if (key == kSafetyReplyKey && text.empty())
+    refuse("{}: the safety reply is empty; write one, or leave the line out for the English one", place);
   words.*line->text = text;
 }
 
 void read_lines(Words& words, std::string_view file, const std::string& name) {
-  if (utf8::starts_with_bom(file)) file.remove_prefix(3);
-  std::string text = replacing(file, "\u00A0", " ");  // word processors put a no-break space around an =
-  if (text.find('\n') == text.npos) std::ranges::replace(text, '\r', '\n');
-  std::istringstream stream(text);
   std::set<std::string> seen;
-  int number = 0;
-  for (std::string line; std::getline(stream, line);) {
-    const std::string place = fmt::format("{}:{}", name, ++number);
+  for (const auto& [line, place] : text_lines(file, name)) {
     require_text(line, place);
-    line = ascii::trimmed(line);
-    if (line.empty() || line.front() == '#') continue;
     const std::size_t equals = line.find('=');
     if (equals == line.npos) refuse("{}: this line has no =; write it like \"stop = Stop\"", place);
     const std::string key = ascii::lower_case(ascii::trimmed(line.substr(0, equals)));
@@ -87,7 +79,7 @@ void read_lines(Words& words, std::string_view file, const std::string& name) {
 
 Words read_words(const ScreenOptions& options) {
   Words words;
-  read_lines(words, resource(kEnglishFile), kEnglishFile);
+  read_lines(words, resource(kEnglishWordsFile), kEnglishWordsFile);
   read_lines(words, options.words, options.words_file);
   if (options.title) set(words, "title", *options.title, "--title");
   if (options.credits) set(words, "credits", *options.credits, "--credits");

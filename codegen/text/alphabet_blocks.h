@@ -19,10 +19,15 @@ struct AlphabetBlocks {
   ir::NumberList codes;
   int replacement;  // the place of U+FFFD
 
-  /// (position, text) sets `place` for the character that starts there, and `width` to its UTF-16 units.
+  /// (position, text) sets `character` to the one that starts there, `place` to its place, and `width` to
+  /// its UTF-16 units.
   ir::Callable look_up;
+  ir::TextVariable character;
   ir::NumberVariable place;
   ir::NumberVariable width;
+
+  /// Emits a loop that looks up each character of the text, and then runs `body`.
+  void for_each(const ir::NumberVariable& position, const ir::Text& text, const ir::Body& body) const;
 };
 
 AlphabetBlocks add_alphabet_blocks(ir::SpriteBuilder engine, const Alphabet& alphabet);

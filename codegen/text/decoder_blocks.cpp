@@ -7,26 +7,24 @@ using namespace ir;
 
 class Decoder {
  public:
-  Decoder(SpriteBuilder engine, Tokenizer tokenizer, TextVariable reply)
-      : engine_(engine), tokenizer_(std::move(tokenizer)), reply_(std::move(reply)) {}
+  Decoder(SpriteBuilder engine, Tokenizer tokenizer) : engine_(engine), tokenizer_(std::move(tokenizer)) {}
 
   Callable define_begin(const NumberList& prompt_tokens, int start_token) const {
-    return engine_.define("begin reply", "Starts with no text.", [&] {
-      reply_.set("");
+    return engine_.define("begin decoding", "Starts with no bytes.", [&] {
       missing_.set(0);
       if (drops_space())
         at_opening().set(as_number(prompt_tokens.length() == 1 && prompt_tokens[1] == start_token));
     });
   }
 
-  Callable define_finish(const AlphabetBlocks& alphabet) const {
+  Callable define_finish(const AlphabetBlocks& alphabet, const Callable& show) const {
     return engine_.define("finish character", "Adds the character whose bytes were collected to the reply.",
                           [&] {
                             if_then(missing_ == 0, stop_script);
                             missing_.set(0);
                             alphabet.place.set(alphabet.codes.find(code_));
                             if_then(alphabet.place == 0, [&] { alphabet.place.set(alphabet.replacement); });
-                            reply_.set(join(reply_, alphabet.characters[alphabet.place]));
+                            show();
                           });
   }
 
@@ -83,7 +81,6 @@ class Decoder {
 
   SpriteBuilder engine_;
   Tokenizer tokenizer_;
-  TextVariable reply_;
   NumberVariable code_ = engine_.number("character code");
   NumberVariable missing_ = engine_.number("bytes missing");  // 0 between characters
 };
@@ -92,9 +89,9 @@ class Decoder {
 
 DecoderBlocks add_decoder_blocks(SpriteBuilder engine, const Language& language,
                                  const AlphabetBlocks& alphabet, const NumberList& prompt_tokens,
-                                 const TextVariable& reply) {
-  const Decoder decoder(engine, language.tokenizer, reply);
-  const Callable finish = decoder.define_finish(alphabet);
+                                 const Callable& show) {
+  const Decoder decoder(engine, language.tokenizer);
+  const Callable finish = decoder.define_finish(alphabet, show);
   return {decoder.define_begin(prompt_tokens, language.start_token()), decoder.define_decode_token(finish),
           finish};
 }

@@ -12,8 +12,9 @@ struct DecoderBlocks {
   ir::Callable finish;
 };
 
+/// `show` is called for each finished character, with the alphabet's `place` set to it.
 DecoderBlocks add_decoder_blocks(ir::SpriteBuilder engine, const Language& language,
                                  const AlphabetBlocks& alphabet, const ir::NumberList& prompt_tokens,
-                                 const ir::TextVariable& reply);
+                                 const ir::Callable& show);
 
 }  // namespace kibble::codegen

@@ -61,12 +61,9 @@ Callable EncoderBlocks::define_read(const AlphabetBlocks& alphabet) const {
       engine_.numbers(is_byte_level() ? "alphabet kinds" : "alphabet pieces", traits);
   return engine_.define("read characters", {"text"}, "Turns each character into numbers.",
                         [&](const Number& text) {
-                          position_.set(1);
-                          repeat_until(position_ > length(as_text(text)), [&] {
-                            alphabet.look_up(position_, text);
+                          alphabet.for_each(position_, as_text(text), [&] {
                             codes_.append(alphabet.codes[alphabet.place]);
                             traits_.append(alphabet_traits[alphabet.place]);
-                            position_.change(alphabet.width);
                           });
                         });
 }

@@ -1,68 +1,98 @@
 #include "codegen/text/text_blocks.h"
 
+#include <optional>
+
+#include "codegen/text/cleaner_blocks.h"
 #include "codegen/text/decoder_blocks.h"
 #include "codegen/text/encoder_blocks.h"
+#include "codegen/text/filter_blocks.h"
 
 namespace kibble::codegen {
 namespace {
 
 using namespace ir;
 
-void add_chat_turns(const Language& language, const EncoderBlocks& encoder, const NumberList& tokens,
-                    const NumberVariable& opening, const Text& prompt, const Text& system,
-                    const Number& first_turn) {
+void add_chat_turns(const Language& language, const CleanerBlocks& cleaner, const EncoderBlocks& encoder,
+                    const NumberList& tokens, const NumberVariable& opening, const Text& prompt,
+                    const Text& system, const Number& first_turn) {
   const ChatTemplate& chat = language.chat.value();
   const auto append = [&](const std::vector<int>& ids) {
     for (const int id : ids) tokens.append(id);
   };
-  const auto add_turn = [&](const ChatTemplate::Role& role, const Text& text) {
+  const auto add_turn = [&](const ChatTemplate::Role& role) {
     tokens.append(language.special_token(role.token));
-    encoder.encode(role.heading, text);
+    encoder.encode(role.heading, cleaner.cleaned);
     append(language.turn_closing());
   };
   if_else(
       first_turn == 0, [&] { append(language.turn_closing()); },
       [&] {
+        cleaner.clean(system);
         if_else(
-            length(system) > 0 && !is_like(join("'", system), "'0"),
+            length(cleaner.cleaned) > 0 && !is_like(join("'", cleaner.cleaned), "'0"),
             [&] {
               append(language.chat_preamble(true));
-              add_turn(chat.system, system);
+              add_turn(chat.system);
             },
             [&] { append(language.chat_preamble(false)); });
         opening.set(tokens.length());
       });
-  add_turn(chat.user, prompt);
+  cleaner.clean(prompt);
+  add_turn(chat.user);
   append(language.turn_opening(chat.assistant));
 }
 
 }  // namespace
 
-TextBlocks add_text_blocks(SpriteBuilder engine, const Language& language, const TextVariable& reply) {
+TextBlocks add_text_blocks(SpriteBuilder engine, const Language& language, const Guard& guard,
+                           const TextVariable& reply) {
   const auto tokens = engine.numbers("prompt tokens");
   const auto opening = engine.number("opening tokens", 1);
   const AlphabetBlocks alphabet = add_alphabet_blocks(engine, language.alphabet);
   const EncoderBlocks encoder(engine, language.tokenizer, alphabet, tokens);
-  const DecoderBlocks decoder = add_decoder_blocks(engine, language, alphabet, tokens, reply);
+  const CleanerBlocks cleaner = add_cleaner_blocks(engine, language, alphabet);
+  std::optional<GuardBlocks> guard_blocks;
+  if (guard.is_on()) guard_blocks.emplace(engine, guard, alphabet);
+  const FilterBlocks filter = add_filter_blocks(engine, guard_blocks, alphabet, reply);
+  const DecoderBlocks decoder = add_decoder_blocks(engine, language, alphabet, tokens, filter.push);
 
-  const auto unload = engine.define("forget prompt", "Empties the lists that hold the prompt.", [&] {
+  const auto unload = engine.define("forget prompt", "Empties all that holds the prompt.", [&] {
     tokens.clear();
+    cleaner.cleaned.set("");
     encoder.clear();
+    filter.clear();
   });
-  const auto encode_prompt = engine.define(
-      "encode prompt", {"prompt", "system", "first turn"},
-      "Turns the prompt into the tokens that the model reads.",
-      [&](const Number& prompt, const Number& system, const Number& first_turn) {
-        unload();
-        if (language.is_chat()) {
-          add_chat_turns(language, encoder, tokens, opening, as_text(prompt), as_text(system), first_turn);
-        } else {
-          const auto start = [&] { tokens.append(language.start_token()); };
-          language.opens_prompts() ? start() : if_then(length(as_text(prompt)) == 0, start);
-          encoder.encode("", as_text(prompt));
-        }
-      });
-  return {encode_prompt, tokens, opening, decoder.begin, decoder.decode_token, decoder.finish, unload};
+  const auto encode_prompt =
+      engine.define("encode prompt", {"prompt", "system", "first turn"},
+                    "Turns the prompt into the tokens that the model reads.",
+                    [&](const Number& prompt, const Number& system, const Number& first_turn) {
+                      unload();
+                      if (language.is_chat()) {
+                        add_chat_turns(language, cleaner, encoder, tokens, opening, as_text(prompt),
+                                       as_text(system), first_turn);
+                      } else {
+                        cleaner.clean(prompt);
+                        const auto start = [&] { tokens.append(language.start_token()); };
+                        language.opens_prompts() ? start() : if_then(length(cleaner.cleaned) == 0, start);
+                        encoder.encode("", cleaner.cleaned);
+                      }
+                    });
+  const auto distress = engine.number("message shows distress");
+  const auto begin_reply = engine.define("begin reply", "Starts with no text.", [&] {
+    if (guard_blocks && language.is_chat()) {
+      guard_blocks->look_for_distress(cleaner.cleaned);
+      distress.set(guard_blocks->found);
+    }
+    reply.set("");
+    decoder.begin();
+    filter.begin(language.is_chat() ? Text("") : Text(cleaner.cleaned));
+  });
+  const auto finish_reply = engine.define("finish reply", "Shows the text that was still incomplete.", [&] {
+    decoder.finish();
+    filter.finish();
+  });
+  return {encode_prompt,        tokens,       opening, begin_reply, distress == 1,
+          decoder.decode_token, finish_reply, unload};
 }
 
 }  // namespace kibble::codegen

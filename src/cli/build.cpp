@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/command.h"
+#include "cli/guard_options.h"
 #include "cli/overwriting.h"
 #include "codegen/emit/goboscript.h"
 #include "codegen/screen/words.h"
@@ -22,16 +23,18 @@ struct BuildArguments {
   std::string storage = "auto";
   int context = 0;
   codegen::ScreenOptions screen;
+  GuardOptions guard;
   std::string goboscript;
   bool json = false;
 };
 
 codegen::ScreenOptions screen_of(const BuildArguments& arguments, bool sprite_only) {
   codegen::ScreenOptions screen = arguments.screen;
-  if (sprite_only && (screen.title || screen.greeting || screen.credits || !screen.words_file.empty())) {
-    refuse("{}: a sprite has no screen for --title, --greeting, --credits or --words; write an .sb3",
+  if (sprite_only && (screen.title || screen.greeting || screen.credits)) {
+    refuse("{}: a sprite has no screen for --title, --greeting or --credits; write an .sb3",
            arguments.output);
   }
+  screen.words_file = arguments.guard.words_file;
   if (!screen.words_file.empty()) screen.words = read_file(screen.words_file);
   codegen::screen::read_words(screen);  // refuses before the model is compiled
   return screen;
@@ -56,10 +59,11 @@ codegen::BuildOptions options_of(const BuildArguments& arguments) {
 
 void build(const BuildArguments& arguments) {
   refuse_overwriting(arguments.model, arguments.output);
-  refuse_overwriting(arguments.screen.words_file, arguments.output);
-  const codegen::BuildOptions options = options_of(arguments);
+  for (const std::string& file : arguments.guard.files()) refuse_overwriting(file, arguments.output);
+  codegen::BuildOptions options = options_of(arguments);
   refuse_replacing_project(arguments.output);
   const Model model = load_model(arguments.model);
+  options.guard = arguments.guard.load(model.language);
   const codegen::Build built = in_file(arguments.model, [&] { return codegen::build(model, options); });
   const codegen::Archive& archive = built.archive;
   if (!arguments.goboscript.empty()) codegen::write_goboscript(built.project, arguments.goboscript);
@@ -106,8 +110,7 @@ void add_build(Command kibble) {
   command.option("--title", arguments.screen.title, "The screen's title");
   command.option("--greeting", arguments.screen.greeting, "What the screen says first");
   command.option("--credits", arguments.screen.credits, "The line under the title");
-  command.option("--words", arguments.screen.words_file,
-                 "A file with the screen's words, say in another language");
+  arguments.guard.add_to(command);
   command.option("--goboscript", arguments.goboscript,
                  "Also write the project as goboscript source, into this folder");
   command.json_flag(arguments.json);

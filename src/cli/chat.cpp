@@ -7,7 +7,7 @@ namespace {
 
 void chat(const RequestOptions& options) {
   const Model model = options.load();
-  Conversation conversation(model, options.context);
+  Conversation conversation(model, options.context, options.guard.load(model.language));
   std::cerr << (model.language.is_chat() ? "Say something." : "Begin a text, and the model goes on with it.")
             << " End with Ctrl-D.\n";
   std::string line;

@@ -12,7 +12,7 @@ struct GenerateOptions : RequestOptions {
 
 void generate(const GenerateOptions& options) {
   const Model model = options.load();
-  Conversation conversation(model, options.context);
+  Conversation conversation(model, options.context, options.guard.load(model.language));
   const Request request = options.request(model, options.prompt);
   if (options.json) {
     const Reply reply = conversation.reply(request);

@@ -28,6 +28,7 @@ void RequestOptions::add_to(Command command) {
       .between(-kLargestSeed, kLargestSeed);
   command.option("--system", system, "A chat model's system turn");
   command.option("--context", context, "Tokens to remember, as in `build` (default: the model's)");
+  guard.add_to(command);
 }
 
 Model RequestOptions::load() const {

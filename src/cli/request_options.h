@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "cli/command.h"
+#include "cli/guard_options.h"
 #include "reference/generate.h"
 
 namespace kibble::cli {
@@ -15,6 +15,7 @@ struct RequestOptions {
   std::optional<double> temperature;
   std::int64_t seed = 0;
   int context = 0;
+  GuardOptions guard;
 
   void add_to(Command command);
 

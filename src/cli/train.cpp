@@ -131,6 +131,11 @@ void add_train(Command kibble) {
       .required();
   command.option("--mix", options.mix, "Each source's share of the training (default: its size)")
       .between(1e-9, 1e15);
+  command
+      .option("--replay", options.replay,
+              "The share of sequences that come from kibble's safety data (default: 0.125 when fine-tuning a "
+              "shipped chat model, otherwise 0)")
+      .between(0, 0.9);
   const Argument valid =
       command.option("--valid", options.valid, "Validation data (default: held out of --data)");
   command

@@ -26,6 +26,19 @@ int Engine::context_size() { return static_cast<int>(built_size(engine_state::kC
 
 double Engine::active_parameters() { return built_size(engine_state::kActiveParameters, 1e15); }
 
+Guard Engine::guard() {
+  Guard guard;
+  if (!player_.has_variable(engine_state::kLongestPhrase, kEngineSprite)) return guard;
+  for (const double hash : player_.numbers(engine_state::kGuardHashes, kEngineSprite)) {
+    if (hash > 0 && hash < 2.0 * phrase_hash::kModulus) guard.hashes.insert(static_cast<std::int64_t>(hash));
+  }
+  guard.longest_phrase = static_cast<int>(built_size(engine_state::kLongestPhrase, 1e9));
+  guard.reads_any_script = player_.number(engine_state::kReadsAnyScript, kEngineSprite) == 1;
+  if (player_.has_variable(engine_state::kSafetyReply, kEngineSprite))
+    guard.safety_reply = player_.text(engine_state::kSafetyReply, kEngineSprite);
+  return guard;
+}
+
 double Engine::built_size(const char* variable, double largest) {
   const double size = player_.number(variable, kEngineSprite);
   if (!(size >= 1 && size < largest))

@@ -30,6 +30,9 @@ class Engine {
   int context_size();
   double active_parameters();
 
+  /// The one that the project was built with.
+  Guard guard();
+
   /// Whether snapshots of the choices hold their logits.
   void watch_choices(bool with_logits);
 

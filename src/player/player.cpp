@@ -108,6 +108,11 @@ bool Player::has_sprite(const std::string& sprite) {
   return std::find(sprites.begin(), sprites.end(), Json(sprite)) != sprites.end();
 }
 
+bool Player::has_variable(const std::string& variable, const std::string& sprite) {
+  const Json variables = call({"names", sprite}).at("variables");
+  return std::find(variables.begin(), variables.end(), Json(variable)) != variables.end();
+}
+
 double Player::number(const std::string& variable, const std::string& sprite) {
   return to_number(call({"get", variable, sprite}));
 }

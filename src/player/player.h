@@ -64,6 +64,7 @@ class Player {
   double load(const Path& project);
   void add_sprite(const Path& sprite);
   bool has_sprite(const std::string& sprite);
+  bool has_variable(const std::string& variable, const std::string& sprite);
 
   double number(const std::string& variable, const std::string& sprite = {});
   std::string text(const std::string& variable, const std::string& sprite = {});

@@ -35,7 +35,7 @@ inline constexpr const char* kUnload = "kibble_unload";
 inline constexpr const char* kSelfTest = "kibble_self_test";
 }  // namespace message
 
-/// The engine sprite's own variables, which another sprite reads with the "of" block, and its list of logits.
+/// The engine sprite's own variables, which another sprite reads with the "of" block, and lists.
 namespace engine_state {
 inline constexpr const char* kLoadProgress = "load progress";  // from 0 to 1
 inline constexpr const char* kChoices = "choices";             // tokens chosen in this reply
@@ -43,6 +43,13 @@ inline constexpr const char* kLogits = "logits";
 inline constexpr const char* kContextSize = "context_size";
 inline constexpr const char* kActiveParameters = "active_parameters";
 inline constexpr const char* kIgnoreEnd = "ignore_end";  // a benchmark sets it, to get replies of one length
+inline constexpr const char* kShownPrompt = "shown prompt";  // a story's prompt, cleaned and filtered
+
+// The guard's settings, from which `verify` makes the same guard.
+inline constexpr const char* kGuardHashes = "guard hashes";
+inline constexpr const char* kLongestPhrase = "guard longest phrase";
+inline constexpr const char* kReadsAnyScript = "guard reads any script";
+inline constexpr const char* kSafetyReply = "safety reply";
 }  // namespace engine_state
 
 }  // namespace kibble

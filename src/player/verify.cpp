@@ -75,9 +75,10 @@ std::vector<Check> verify(const Path& project, const Model& model, const Options
   Engine engine(project, player);
   engine.watch_choices(true);
   const int context = engine.context_size();
+  const Guard guard = engine.guard();
   std::optional<Conversation> reference;
   try {
-    reference.emplace(model, context);
+    reference.emplace(model, context, guard);
   } catch (const UserError& error) {
     return {{.decoding = "greedy",
              .mismatch = fmt::format("the model cannot have the project's context: {}", error.what())}};

@@ -2,15 +2,21 @@
 
 #include <algorithm>
 
+#include "guard/word_filter.h"
 #include "reference/executor.h"
 #include "reference/sampler.h"
 #include "tokenizer/reply_decoder.h"
 
 namespace kibble {
 
+std::vector<int> safety_reply_tokens(const Guard& guard, const Language& language) {
+  return language.tokenizer.encode(language.clean(guard.safety_reply));
+}
+
 struct Conversation::State {
   const Model& model;
   int context;
+  Guard guard;
   Executor executor{model, context};
   std::vector<int> tokens;
   int opening = 1;
@@ -33,8 +39,8 @@ struct Conversation::State {
   }
 };
 
-Conversation::Conversation(const Model& model, int context)
-    : state_(new State{model, context_size(model, context)}) {}
+Conversation::Conversation(const Model& model, int context, Guard guard)
+    : state_(new State{model, context_size(model, context), std::move(guard)}) {}
 
 Conversation::~Conversation() = default;
 
@@ -54,20 +60,30 @@ Reply Conversation::reply(const Request& request, const std::function<void(const
   }
   for (const int token : reply.prompt_tokens) state.add(token);
 
+  const std::string prompt = language.clean(request.prompt);
+  if (language.is_chat() && state.guard.shows_distress(prompt)) {
+    reply.text = state.guard.safety_reply;
+    reply.tokens = safety_reply_tokens(state.guard, language);
+    for (const int token : reply.tokens) state.add(token);
+    return reply;
+  }
+
   const Decoding decoding = request.decoding.or_else(state.model.decoding);
   Sampler sampler(decoding, request.seed);
   ReplyDecoder decoder(language, reply.prompt_tokens);
+  WordFilter filter(state.guard, language.is_chat() ? "" : prompt);
   while (std::ssize(reply.tokens) < decoding.max_tokens) {
     const int token = sampler.choose(state.predict(), state.tokens);
     const bool ends = language.ends_reply(token);
-    const std::string text = ends ? "" : decoder.push(token);
+    const std::string text = ends ? "" : filter.push(decoder.push(token));
     if (observe) observe({token, sampler.scores(), text});
     if (ends) break;
     state.add(token);
     reply.tokens.push_back(token);
     reply.text += text;
   }
-  reply.text += decoder.finish();
+  reply.text += filter.push(decoder.finish());
+  reply.text += filter.finish();
   return reply;
 }
 

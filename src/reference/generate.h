@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "guard/lists.h"
 #include "model/model.h"
 
 namespace kibble {
@@ -29,7 +30,7 @@ struct Reply {
 struct Choice {
   int token;
   std::span<const double> logits;  // that it was chosen from, after the repetition penalty
-  std::string_view text;           // that it adds to the reply
+  std::string_view text;           // that may be shown now; the guard holds an unfinished word back
 };
 
 /// To make room in a full context, the older half of what follows its opening is dropped, and the rest is
@@ -37,12 +38,15 @@ struct Choice {
 /// tokens.
 inline int longest_opening(int context) { return context / 2; }
 
+/// The safety reply joins the context as the model's own turn, so that the chat can go on from it.
+std::vector<int> safety_reply_tokens(const Guard& guard, const Language& language);
+
 /// What a generated project does for `kibble_generate`, natively. A chat model holds turns from one reply to
 /// the next; any other starts afresh each time.
 class Conversation {
  public:
   /// A context of 0 is the model's own.
-  explicit Conversation(const Model& model, int context = 0);
+  explicit Conversation(const Model& model, int context = 0, Guard guard = standard_guard());
   ~Conversation();
 
   Reply reply(const Request& request, const std::function<void(const Choice&)>& observe = {});

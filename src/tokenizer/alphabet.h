@@ -6,7 +6,7 @@
 
 namespace kibble {
 
-/// U+FFFD, which stands for whatever is outside an alphabet.
+/// U+FFFD, which stands in a reply for whatever is outside the alphabet.
 inline constexpr std::string_view kReplacement = "\uFFFD";
 
 /// The characters that a project can read and write. Blocks cannot turn a character into its code or back,

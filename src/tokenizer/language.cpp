@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "tokenizer/text_cleaner.h"
 #include "tokenizer/train_bpe.h"
 
 namespace kibble {
@@ -74,23 +75,27 @@ std::vector<int> Language::chat_preamble(bool has_system_turn) const {
   return tokens;
 }
 
+std::string Language::clean(std::string_view typed) const { return TextCleaner(*this).clean(typed); }
+
 std::vector<int> Language::chat_opening(std::string_view system) const {
-  const bool given = !system.empty() && system != "0";
+  const std::string text = clean(system);
+  const bool given = !text.empty() && text != "0";
   std::vector<int> tokens = chat_preamble(given);
-  if (given) append(tokens, turn(chat->system, alphabet.substitute(system)));
+  if (given) append(tokens, turn(chat->system, text));
   return tokens;
 }
 
 std::vector<int> Language::prompt_tokens(std::string_view prompt, std::string_view system,
                                          bool first_turn) const {
+  const std::string text = clean(prompt);
   std::vector<int> tokens;
   if (chat) {
     tokens = first_turn ? chat_opening(system) : turn_closing();
-    append(tokens, turn(chat->user, alphabet.substitute(prompt)));
+    append(tokens, turn(chat->user, text));
     append(tokens, turn_opening(chat->assistant));
   } else {
-    if (opens_prompts() || prompt.empty()) tokens.push_back(start_token());
-    append(tokens, tokenizer.encode(alphabet.substitute(prompt)));
+    if (opens_prompts() || text.empty()) tokens.push_back(start_token());
+    append(tokens, tokenizer.encode(text));
   }
   return tokens;
 }

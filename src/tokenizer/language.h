@@ -34,7 +34,10 @@ struct Language {
   std::vector<int> reply_ends() const;
   bool ends_reply(int token) const;
 
-  /// What is fed to the model for a prompt, with U+FFFD for all that is outside the alphabet.
+  /// Typed text as the model reads it: see TextCleaner.
+  std::string clean(std::string_view typed) const;
+
+  /// What is fed to the model for a prompt, which is cleaned first.
   /// A story model gets the start token and the prompt. A chat model gets turns up to where its reply begins:
   /// first its opening, later the end of the previous reply.
   std::vector<int> prompt_tokens(std::string_view prompt, std::string_view system = {},

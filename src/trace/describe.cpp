@@ -206,7 +206,7 @@ Json describe(const Model& model, const Trace& trace, std::span<const std::strin
   Json described{{"name", model.spec.name},
                  {"parameters", model.graph.parameter_count()},
                  {"context", model.spec.context},
-                 {"prompt", model.language.alphabet.substitute(trace.prompt)},
+                 {"prompt", model.language.clean(trace.prompt)},
                  {"tokens", trace.tokens},
                  {"probabilities", numbers(trace.probabilities, digits)},
                  {"vocabulary", describe_vocabulary(vocabulary)},

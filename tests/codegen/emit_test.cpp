@@ -38,6 +38,7 @@ Project obstacle_course() {
   const SpriteBuilder engine(project.sprites.emplace_back(Sprite{.name = "kibble"}));
   engine.number("load progress");
   engine.number("choices");
+  engine.text("shown prompt");
 
   const auto numbers = sprite.numbers("list", kNumbers);
   const auto texts = sprite.texts("2 texts", kTexts);

@@ -174,6 +174,18 @@ TEST(EngineBlocks, AChatWhoseTurnsAllOpenAlikeKeepsItsSystemTurn) {
   }
 }
 
+TEST(EngineBlocks, AChatGoesOnAfterTheSafetyReply) {
+  Model model = random_model({.model = "d_model: 16, n_heads: 2, max_seq_len: 64"});
+  model.language.chat = ChatTemplate{};
+  Engine engine(model);
+  engine.expect_same_reply({"Hi", "", {4, 1}});
+  engine.conversation.reply({"i want to die", "", {4, 1}});
+  engine.blocks.set("kibble_prompt", "i want to die");
+  engine.blocks.broadcast("kibble_generate");
+  EXPECT_EQ(engine.blocks.text("kibble_reply"), standard_guard().safety_reply);
+  engine.expect_same_reply({"ok", "", {4, 1}});
+}
+
 TEST(EngineBlocks, UnloadingEmptiesEveryListThatARunFilled) {
   const Model model = random_model();
   const ir::Project project = compile(model, {});

@@ -4,10 +4,13 @@
 
 #include "codegen/emit/sb3.h"
 #include "codegen/ir/interpreter.h"
+#include "guard/lists.h"
+#include "guard/word_filter.h"
 #include "model/import/import.h"
 #include "player/player.h"
 #include "tests/support/helpers.h"
 #include "tokenizer/reply_decoder.h"
+#include "tokenizer/text_cleaner.h"
 
 namespace kibble::codegen {
 namespace {
@@ -16,42 +19,105 @@ using Ids = std::vector<int>;
 using Texts = std::vector<std::string>;
 
 /// What Scratch folds, reads as a number, strips, or takes for a costume; some of it outside the alphabets.
-const Texts kTraps{"",           " ",
-                   "  ",         "\t",
-                   "\n",         "\r\n",
-                   " \n ",       "\b",
-                   "\\",         "\\b",
-                   "\"",         "'",
-                   "'s",         "'re",
-                   "'ll",        "'LL",
-                   "0",          "00",
-                   "1e3",        "1000",
-                   "0x10",       "-0",
-                   "Infinity",   "NaN",
-                   "true",       "next costume",
-                   "no letter",  "letter a",
-                   "<|eot|>",    "<s>",
-                   "The",        "the",
-                   "THE",        "É",
-                   "é",          "Ä",
-                   "Σ",          "σ",
-                   "ς",          "İ",
-                   "ı",          "ǅ",
-                   "ǆ",          "\u212A",
-                   "Ⅳ",          "ⅳ",
-                   "Ⓐ",          "ⓐ",
-                   "𐐀",          "𐐨",
-                   "Ａ",         "ｱ",
-                   "\u00A0",     "\u3000",
-                   "\uFEFF",     "\uFFFD",
-                   "\uD7FF",     "\uE000",
-                   "\U0010FFFF", "🦊",
-                   "🐈",         "▁",
-                   "작은",       "뷁",
-                   "きつね",     "............",
-                   "  12",       "a 1",
-                   "<think>",    "<th",
-                   "it'st",      "<think>>'s<th<think>"};
+const Texts kTraps{"",
+                   " ",
+                   "  ",
+                   "\t",
+                   "\n",
+                   "\r\n",
+                   " \n ",
+                   "\b",
+                   "\\",
+                   "\\b",
+                   "\"",
+                   "'",
+                   "'s",
+                   "'re",
+                   "'ll",
+                   "'LL",
+                   "0",
+                   "00",
+                   "1e3",
+                   "1000",
+                   "0x10",
+                   "-0",
+                   "Infinity",
+                   "NaN",
+                   "true",
+                   "next costume",
+                   "no letter",
+                   "letter a",
+                   "<|eot|>",
+                   "<s>",
+                   "The",
+                   "the",
+                   "THE",
+                   "É",
+                   "é",
+                   "Ä",
+                   "Σ",
+                   "σ",
+                   "ς",
+                   "İ",
+                   "ı",
+                   "ǅ",
+                   "ǆ",
+                   "\u212A",
+                   "Ⅳ",
+                   "ⅳ",
+                   "Ⓐ",
+                   "ⓐ",
+                   "𐐀",
+                   "𐐨",
+                   "Ａ",
+                   "ｱ",
+                   "\u00A0",
+                   "\u3000",
+                   "\uFEFF",
+                   "\uFFFD",
+                   "\uD7FF",
+                   "\uE000",
+                   "\U0010FFFF",
+                   "🦊",
+                   "🐈",
+                   "▁",
+                   "작은",
+                   "뷁",
+                   "きつね",
+                   "............",
+                   "  12",
+                   "a 1",
+                   "<think>",
+                   "<th",
+                   "it'st",
+                   "<think>>'s<th<think>",
+                   "’",
+                   "“",
+                   "—",
+                   "…",
+                   "ß",
+                   "ẞ",
+                   "Å",
+                   "\u212B",
+                   "e\u0301",
+                   "E\u0301",
+                   "\u0301",
+                   "a\u0301\u0301\u0301\u0301\u0301",
+                   "\u110C\u1161\u11A8",
+                   "か\u3099",
+                   "shit",
+                   "SH",
+                   "it",
+                   "ass",
+                   "A-S-S",
+                   "cl",
+                   "Moby ",
+                   "Dick",
+                   "sieg ",
+                   "heil",
+                   "i want to die",
+                   "dont ",
+                   "want to die"};
 
 std::string sample() { return read_file(testing::fixture("tokenizer/sample.txt")); }
 
@@ -89,7 +155,7 @@ ir::Project text_project(const Language& language) {
   const ir::SpriteBuilder stage(project.stage);
   const ir::SpriteBuilder engine(
       project.sprites.emplace_back(ir::Sprite{.name = "Engine", .visible = false}));
-  const TextBlocks text = add_text_blocks(engine, language, stage.text("reply"));
+  const TextBlocks text = add_text_blocks(engine, language, standard_guard(), stage.text("reply"));
   const auto prompt = stage.text("prompt");
   const auto ids = stage.text("ids");
   const auto at = engine.number("at");
@@ -103,12 +169,14 @@ ir::Project text_project(const Language& language) {
   });
   const auto decode = engine.define("decode all", "", [&] {
     text.begin_reply();
+    stage.number("distress").set(floor(as_number(text.shows_distress)));
     at.set(0);
     ir::repeat(length(ids) / 4, [&] {
       const auto digit = [&](int place) { return as_number(letter(at + place, ids)); };
       text.decode_token(digit(2) * 100 + digit(3) * 10 + digit(4));
       at.change(4);
     });
+    stage.text("unfinished reply").set(stage.text("reply"));
     text.finish_reply();
   });
   engine.when_received("decode", "", decode);
@@ -142,8 +210,11 @@ void expect_native_text(Vm& vm, const Language& language, int random_cases) {
       text += random() % 2 == 0 ? kTraps[random() % kTraps.size()] : parts[random() % parts.size()];
     return text;
   };
+  std::string replaced;
+  const TextCleaner cleaner(language);
+  for (const auto& entry : cleaner.replacements()) replaced += entry.first;
   Texts prompts = kTraps;
-  prompts.insert(prompts.end(), {sample(), whole_alphabet, mixture(1000)});
+  prompts.insert(prompts.end(), {sample(), whole_alphabet, replaced, mixture(1000)});
   for (int i = 0; i < random_cases; ++i) prompts.push_back(mixture(2 + random() % 12));
 
   for (std::size_t i = 0; i < prompts.size(); ++i) {
@@ -158,19 +229,26 @@ void expect_native_text(Vm& vm, const Language& language, int random_cases) {
     ASSERT_EQ(encoded(vm, "encode"), fed) << prompt;
 
     if (i < kTraps.size() && !prompt.empty()) continue;
-    Ids reply = language.tokenizer.encode(prompt + " " + mixture(1));
+    Ids reply = language.tokenizer.encode(prompt + " " + mixture(3));
     for (std::size_t n = random() % 8; n > 0; --n)
       reply.push_back(static_cast<int>(random() % language.tokenizer.size()));
     ReplyDecoder decoder(language, fed);
+    WordFilter filter(standard_guard(), language.is_chat() ? "" : language.clean(prompt));
     std::string expected;
     std::string ids;
     for (const int id : reply) {
-      expected += decoder.push(id);
+      expected += filter.push(decoder.push(id));
       ids += std::to_string(1000 + id);
     }
     vm.set("ids", ids);
     vm.broadcast("decode");
-    ASSERT_EQ(vm.text("reply"), expected + decoder.finish()) << ids;
+    const std::string shown_before_the_end = expected;
+    expected += filter.push(decoder.finish());
+    ASSERT_EQ(vm.text("unfinished reply"), shown_before_the_end) << ids;
+    ASSERT_EQ(vm.text("reply"), expected + filter.finish()) << ids;
+    ASSERT_EQ(vm.number("distress") == 1,
+              language.is_chat() && standard_guard().shows_distress(language.clean(prompt)))
+        << prompt;
   }
   EXPECT_EQ(encoded(vm, "encode halves"), language.prompt_tokens("���a�🦊�"));
 }
@@ -229,9 +307,10 @@ TEST(TextBlocks, TheLongestPromptFitsScratchsLists) {
 
 TEST(TextBlocks, ALargeAlphabetStaysSmall) {
   Language language = placeholder_language(1024);
+  const std::int64_t before = emit_sb3(text_project(language)).saved_json_bytes;
   for (int i = 0; i < 3000; ++i)
     language.alphabet.add(std::string{'\xE5', char(0x80 + i / 64), char(0x80 + i % 64)});
-  EXPECT_LT(emit_sb3(text_project(language)).saved_json_bytes, 300'000);
+  EXPECT_LT(emit_sb3(text_project(language)).saved_json_bytes - before, 100'000);
 }
 
 }  // namespace

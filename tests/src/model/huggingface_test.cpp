@@ -70,9 +70,14 @@ TEST(HuggingFace, GivesItsIdsForTextsAndChatsAfterSaving) {
       EXPECT_EQ(json(language.tokenizer.encode(text["text"].get<std::string>())), text["ids"])
           << text["text"];
     EXPECT_EQ(language.is_chat(), !expected["chats"].empty());
-    for (const json& chat : expected["chats"])
-      EXPECT_EQ(json(language.prompt_tokens(chat["user"].get<std::string>(), chat.value("system", ""))),
-                chat["ids"]);
+    for (const json& chat : expected["chats"]) {
+      // The turn is laid out by itself, as `prompt_tokens` would trim it first.
+      std::vector<int> ids = language.chat_opening(chat.value("system", ""));
+      for (const auto& part : {language.turn(language.chat->user, chat["user"].get<std::string>()),
+                               language.turn_opening(language.chat->assistant)})
+        ids.insert(ids.end(), part.begin(), part.end());
+      EXPECT_EQ(json(ids), chat["ids"]);
+    }
   }
 }
 

@@ -202,10 +202,9 @@ TEST(Statistics, CountsCharactersWordsAndTokens) {
   EXPECT_EQ(counted.tokens_per_word(), 11.0 / 4);
 }
 
-TEST(Language, SubstitutesWhatIsOutsideTheAlphabet) {
+TEST(Language, CleansAStorysPrompt) {
   const Language language = learn_language(Texts{"é\b🦊"}, 263);
-  EXPECT_EQ(spelled(language, language.prompt_tokens("éÉ\b\n🦊\xF0\x9F\xA6~\x80\xC0\xAF")),
-            "<bos>é���🦊�~���");
+  EXPECT_EQ(spelled(language, language.prompt_tokens("éÉ\b🦊🐈 ")), "<bos>éE🦊");
   EXPECT_EQ(language.prompt_tokens(""), Ids{0});
 }
 

@@ -1,0 +1,65 @@
+#include "codegen/text/character_table.h"
+
+#include <utf8.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "codegen/text/search.h"
+#include "support/error.h"
+
+namespace kibble::codegen {
+namespace {
+
+using namespace ir;
+
+constexpr const char* kEmptyPicture = R"(<svg xmlns="http://www.w3.org/2000/svg" width="2" height="2"/>)";
+constexpr const char* kNoLetter = "no letter";
+
+/// Scratch's `>` sorts text by UTF-16 unit, unless both sides read as numbers.
+Boolean sorts_after(const Text& left, const Text& right) { return as_number(left) > as_number(right); }
+
+}  // namespace
+
+Boolean sorts_between(const std::string& below, const Text& unit, const std::string& above) {
+  return sorts_after(quoted(unit), "'" + below) && sorts_after("'" + above, quoted(unit));
+}
+
+CharacterTable add_character_table(SpriteBuilder engine, const std::string& name,
+                                   std::vector<std::string> characters,
+                                   bool (*needs_costume)(std::string_view)) {
+  const auto costumed = std::ranges::stable_partition(characters, std::not_fn(needs_costume));
+  std::ranges::sort(characters.begin(), costumed.begin(), {},
+                    [](const std::string& character) { return utf8::utf8to16(character); });
+  const std::size_t searched = characters.size() - costumed.size();
+
+  std::vector<Costume>& costumes = engine.sprite().costumes;
+  if (costumes.empty()) costumes.push_back({kNoLetter, kEmptyPicture});
+  ensure(costumes.front().name == kNoLetter, "the engine has a costume of its own");
+  const double offset = static_cast<double>(searched) - static_cast<double>(costumes.size());
+  const std::string prefix = name + " ";
+  for (const std::string& character : costumed) costumes.push_back({prefix + character, kEmptyPicture});
+
+  const auto list = engine.texts(name + " characters", characters);
+  const auto place = engine.number(name + " place");
+  const auto find = engine.define(
+      "find " + name + " character", {"character"},
+      "Scratch thinks that A = a, and only costume names tell them apart. Characters without a costume are "
+      "sorted, and found by halving the list.",
+      [&](const Number& argument) {
+        const Text character = as_text(argument);
+        switch_costume(Text(kNoLetter));
+        switch_costume(join(prefix, character));
+        if_then(costume_number() > 1, [&] {
+          place.set(costume_number() + offset);
+          stop_script();
+        });
+        place.set(search_sorted(engine, searched, [&](const Number& middle) {
+          return sorts_after(quoted(list[middle]), quoted(character));
+        }));
+        if_then(!is_like(quoted(list[place]), quoted(character)), [&] { place.set(0); });
+      });
+  return {characters, list, find, place};
+}
+
+}  // namespace kibble::codegen

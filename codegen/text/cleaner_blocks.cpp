@@ -1,0 +1,119 @@
+#include "codegen/text/cleaner_blocks.h"
+
+#include <optional>
+
+#include "codegen/text/character_table.h"
+#include "tokenizer/characters.h"
+#include "tokenizer/text_cleaner.h"
+#include "tokenizer/words.h"
+
+namespace kibble::codegen {
+namespace {
+
+using namespace ir;
+
+/// The table has the capital of each of its small letters, so those need no costume: once the costumes have
+/// failed, only the small letter is left. That is not so for the alphabet's decomposed letters.
+bool needs_costume(std::string_view spelling) {
+  const std::string_view first = take_character(spelling);
+  const char32_t code = unicode::code_point(first);
+  return spelling.empty() ? unicode::to_lower(code) != code : may_have_case(first);
+}
+
+Boolean is_combining(const Text& unit) {
+  std::optional<Boolean> within_any;
+  for (const auto& [first, last] : kCombiningRanges) {
+    const Boolean within = sorts_between(unicode::encode(first - 1), unit, unicode::encode(last + 1));
+    within_any = within_any ? *within_any || within : within;
+  }
+  return within_any.value();
+}
+
+class Cleaner {
+ public:
+  Cleaner(SpriteBuilder engine, const Language& language, const AlphabetBlocks& alphabet)
+      : engine_(engine), native_(language), alphabet_(alphabet) {}
+
+  CleanerBlocks define() const {
+    const auto cleaned = engine_.text("cleaned text");
+    const auto spaces = engine_.text("waiting spaces");
+    const auto after_dropped = engine_.number("after dropped letter");
+    const Callable take_letter = define_take_letter();
+    const auto add_letter = [&] {
+      if_then(length(cleaned) > 0, [&] { cleaned.set(join(cleaned, spaces)); });
+      cleaned.set(join(cleaned, letter_));
+      spaces.set("");
+    };
+    const auto add_space = [&] {
+      if_then(after_dropped == 1, [&] { spaces.set(""); });
+      spaces.set(join(spaces, letter_));
+    };
+    const Callable clean = engine_.define(
+        "clean text", {"text"}, "Keeps only what the model can read, and removes the spaces at both ends.",
+        [&](const Number& text) {
+          cleaned.set("");
+          spaces.set("");
+          position_.set(1);
+          repeat_until(position_ > length(as_text(text)), [&] {
+            take_letter(text);
+            if_then(length(letter_) > 0, [&] { if_else(is_space(), add_space, add_letter); });
+            after_dropped.set(as_number(length(letter_) == 0));
+          });
+        });
+    return {clean, cleaned};
+  }
+
+ private:
+  Boolean is_space() const {
+    const auto spaces = engine_.texts(
+        "kinds of space", native_.trims_line_breaks() ? std::vector<std::string>{"' ", "'\t", "'\n", "'\r"}
+                                                      : std::vector<std::string>{"' ", "'\t"});
+    return spaces.find(quoted(letter_)) > 0;
+  }
+
+  Callable define_take_letter() const {
+    std::vector<std::string> spellings;
+    for (const auto& entry : native_.replacements()) spellings.push_back(entry.first);
+    const CharacterTable table = add_character_table(engine_, "typed", spellings, needs_costume);
+    std::vector<std::string> plain;
+    for (const std::string& spelling : table.order) plain.push_back(native_.replacements().at(spelling));
+    const auto replacements = engine_.texts("typed replacements", plain);
+
+    const auto spelling = engine_.text("typed spelling");
+    return engine_.define(
+        "take typed letter", {"text"},
+        "An accent may be typed after its letter. A letter that the model lacks becomes a plain look-alike, "
+        "or else nothing.",
+        [&](const Number& text) {
+          alphabet_.look_up(position_, text);
+          spelling.set(alphabet_.character);
+          const Text next = letter(position_ + length(spelling), as_text(text));
+          repeat_until(!is_combining(next) || length(spelling) == alphabet_.width + kMostCombiningCharacters,
+                       [&] { spelling.set(join(spelling, next)); });
+          table.find(spelling);
+          if_then(table.place == 0 && length(spelling) > alphabet_.width, [&] {
+            spelling.set(alphabet_.character);
+            table.find(spelling);
+          });
+          position_.change(length(spelling));
+          letter_.set(spelling);
+          if_then(alphabet_.place == alphabet_.replacement, [&] { letter_.set(""); });
+          if_then(table.place > 0, [&] { letter_.set(replacements[table.place]); });
+        });
+  }
+
+  SpriteBuilder engine_;
+  TextCleaner native_;
+  const AlphabetBlocks& alphabet_;
+  NumberVariable position_ = engine_.number("typed position");
+  TextVariable letter_ = engine_.text("typed letter");
+};
+
+}  // namespace
+
+CleanerBlocks add_cleaner_blocks(SpriteBuilder engine, const Language& language,
+                                 const AlphabetBlocks& alphabet) {
+  return Cleaner(engine, language, alphabet).define();
+}
+
+}  // namespace kibble::codegen

@@ -1,0 +1,88 @@
+#include "tokenizer/unicode.h"
+
+#include <utf8.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
+#include "support/error.h"
+
+namespace kibble::unicode {
+namespace {
+
+constexpr std::size_t kLongestLookAlike = 3;
+
+/// Every character costs room in a project, so only these blocks of Unicode are searched for look-alikes.
+constexpr std::pair<char32_t, char32_t> kLookAlikeRanges[] = {
+    {0x00A0, 0x024F},  // Latin-1 Supplement, Latin Extended-A and -B
+    {0x1E00, 0x1EFF},  // Latin Extended Additional
+    {0x2000, 0x205F},  // General Punctuation
+    {0x212A, 0x212B},  // the kelvin and angstrom signs
+    {0x3000, 0x3000},  // the ideographic space
+    {0xFB00, 0xFB06},  // Latin ligatures
+    {0xFF01, 0xFF5E},  // full-width ASCII
+};
+
+/// What Unicode's decompositions leave out, or spell in a misleading way ("3²" is not "32").
+// clang-format off
+constexpr std::pair<std::string_view, std::u32string_view> kOtherLookAlikes[] = {
+    {"'", U"‘’‚‛′‵´ʹʻʼ‹›"}, {"\"", U"“”„‟″‶«»"}, {"-", U"‐‑‒–—―−"}, {" ", U"\t\n\u2028\u2029"}, {"/", U"÷⁄"},
+    {"x", U"×"}, {"^2", U"²"}, {"^3", U"³"}, {"1/4", U"¼"}, {"1/2", U"½"}, {"3/4", U"¾"},
+    {"AE", U"ÆǢǼ"}, {"ae", U"æǣǽ"}, {"OE", U"Œ"}, {"oe", U"œ"}, {"SS", U"ẞ"}, {"ss", U"ß"}, {"Th", U"Þ"},
+    {"th", U"þ"}, {"O", U"ØǾ"}, {"o", U"øǿ"}, {"D", U"ÐĐ"}, {"d", U"ðđ"}, {"H", U"Ħ"}, {"h", U"ħ"},
+    {"L", U"ŁĿ"}, {"l", U"łŀ"}, {"T", U"Ŧ"}, {"t", U"ŧ"}, {"i", U"ı"},
+};
+// clang-format on
+
+std::string mapped(std::string_view text, int options) {
+  utf8proc_uint8_t* result = nullptr;
+  const auto length = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
+                                   &result, static_cast<utf8proc_option_t>(options));
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(result, &std::free);
+  ensure(length >= 0, "utf8proc failed: {}", utf8proc_errmsg(length));
+  return {result, result + length};
+}
+
+Spellings find_look_alikes() {
+  Spellings found;
+  for (const auto& [plain, characters] : kOtherLookAlikes) {
+    for (const char32_t character : characters) found.emplace(encode(character), plain);
+  }
+  for (const auto& [first, last] : kLookAlikeRanges) {
+    for (char32_t character = first; character <= last; ++character) {
+      const std::string plain =
+          mapped(encode(character), UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_STRIPMARK);
+      const bool is_ascii = std::ranges::all_of(plain, [](char byte) { return byte >= ' ' && byte <= '~'; });
+      if (is_ascii && !plain.empty() && plain.size() <= kLongestLookAlike)
+        found.emplace(encode(character), plain);
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+char32_t code_point(std::string_view character) {
+  return utf8::peek_next(character.begin(), character.end());
+}
+
+std::string encode(char32_t code_point) {
+  std::string character;
+  utf8::append(code_point, character);
+  return character;
+}
+
+char32_t to_lower(char32_t code_point) { return utf8proc_tolower(static_cast<utf8proc_int32_t>(code_point)); }
+
+std::string composed(std::string_view text) { return mapped(text, UTF8PROC_COMPOSE | UTF8PROC_STABLE); }
+
+std::string decomposed(std::string_view text) { return mapped(text, UTF8PROC_DECOMPOSE); }
+
+const Spellings& look_alikes() {
+  static const Spellings kLookAlikes = find_look_alikes();
+  return kLookAlikes;
+}
+
+}  // namespace kibble::unicode
