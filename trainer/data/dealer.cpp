@@ -36,6 +36,12 @@ Dealer::Dealer(std::vector<TokenFile> files, const std::vector<double>& shares, 
   if (streams_.empty()) refuse("no text is left to train on beside the validation text; give more data");
 }
 
+void Dealer::add_replay(TokenFile file, double share) {
+  double others = 0;
+  for (const Stream& stream : streams_) others += stream.share;
+  streams_.push_back({std::move(file), others * share / (1 - share), true});
+}
+
 Dealer::Stream& Dealer::furthest_behind() {
   return *std::ranges::min_element(streams_, {}, [](const Stream& stream) {
     return (static_cast<double>(stream.dealt) + 0.5) / stream.share;
@@ -76,13 +82,14 @@ void Dealer::skip(std::int64_t sequences) {
 
 std::int64_t Dealer::tokens() const {
   std::int64_t total = 0;
-  for (const Stream& stream : streams_) total += stream.file.size();
+  for (const Stream& stream : streams_) total += stream.is_replay ? 0 : stream.file.size();
   return total;
 }
 
 double Dealer::epochs() const {
   double most = 0;
   for (const Stream& stream : streams_) {
+    if (stream.is_replay) continue;
     most =
         std::max(most, static_cast<double>(stream.dealt * length_) / static_cast<double>(stream.file.size()));
   }

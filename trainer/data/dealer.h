@@ -14,6 +14,9 @@ class Dealer {
   /// With no `shares`, each source's is its size.
   Dealer(std::vector<TokenFile> files, const std::vector<double>& shares, int length, std::uint64_t seed);
 
+  /// Adds a source that gets this share of all sequences, and that `tokens` and `epochs` do not count.
+  void add_replay(TokenFile file, double share);
+
   /// One sequence in so many is moved on to a document's start.
   void begin_every(int sequences) { beginning_every_ = sequences; }
 
@@ -31,6 +34,7 @@ class Dealer {
   struct Stream {
     TokenFile file;
     double share;
+    bool is_replay = false;
     std::int64_t dealt = 0;
   };
 

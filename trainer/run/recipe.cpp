@@ -12,6 +12,7 @@
 #include "support/whole_number.h"
 #include "trainer/hash.h"
 #include "trainer/run/checkpoint.h"
+#include "trainer/run/safety_replay.h"
 #include "trainer/run/sizing.h"
 
 namespace kibble {
@@ -22,9 +23,13 @@ constexpr int kShortContext = 128;
 constexpr int kTemplateTokens = 16;  // around a question and its answer
 constexpr int kFewestDefaultSequences = 8;
 constexpr std::int64_t kMostStepTokens = 1 << 24;
+constexpr double kReplayShare = 0.125;
 constexpr double kWarmUpSteps = 30;
 constexpr double kLongestWarmUp = 0.1;  // of the run
 constexpr double kDecayShare = 0.6;     // of the run
+
+/// The hashes of the files that earlier releases shipped under these names.
+constexpr std::pair<const char*, std::uint64_t> kReplacedModels[] = {{"chat", 0x4E5DC22DC245C649ULL}};
 
 /// Wider models want less, and so does one that has learnt already. One that came with its tokenizer is an
 /// import, as a rule, and has had far more training than a run can give back.
@@ -109,8 +114,8 @@ class Settings {
       contradict("another SPEC");
   }
 
-  bool has(const std::string& flag, const std::string& value) const {
-    return values_.value(flag, "") == value;
+  bool has(const std::string& flag, const nlohmann::json& value) const {
+    return values_.contains(flag) && values_.at(flag) == value;
   }
 
   nlohmann::json& operator[](const std::string& key) { return values_[key]; }
@@ -126,6 +131,15 @@ class Settings {
   bool resumed_;
   std::string folder_;
 };
+
+/// A resumed run has its weights in its checkpoint, so it may name a shipped model that has been replaced.
+void match_base(const std::optional<std::string>& from, Settings& record) {
+  const std::string what = "another --from";
+  for (const auto& [name, hash] : kReplacedModels) {
+    if (from == name && !std::filesystem::is_regular_file(name) && record.has(what, hash)) return;
+  }
+  record.match(what, from ? std::optional(hash_of(read_model_source(*from))) : std::nullopt);
+}
 
 Decoding settle_decoding(const Decoding& inherited, const TrainOptions& options, Settings& record) {
   return {record.settle("--max-tokens", options.max_tokens, inherited.max_tokens),
@@ -165,6 +179,7 @@ void require_sound(const Recipe& recipe, const Corpus& corpus, const Settings& r
       recipe.mix.empty() || (recipe.mix.size() == corpus.sources().size() &&
                              std::ranges::min(recipe.mix) > 0 && std::ranges::max(recipe.mix) < 1e30),
       "--mix");
+  record.require(recipe.replay >= 0 && recipe.replay < 1, "--replay");
   record.require(recipe.dropout >= 0 && recipe.dropout < 1, "--dropout");
   record.require(recipe.validation_bytes >= 1, "amount of validation text");
   record.require(recipe.steps >= 0 && recipe.seconds >= 0 && recipe.seconds <= kLongestRunSeconds, "length");
@@ -194,8 +209,7 @@ Recipe settle_recipe(const TrainOptions& options, const Spec& spec, const Model*
   Settings record(stored, options.output);
   record.match("other --data or --valid", corpus.fingerprint());
   record.match_spec(options.spec ? to_yaml(load_spec(*options.spec)) : "");
-  record.match("another --from",
-               options.from ? std::optional(hash_of(read_model_source(*options.from))) : std::nullopt);
+  match_base(options.from, record);
 
   const bool scarce = corpus.bytes() < kScarceTextBytes;
   const int step_tokens = scarce ? 1024 : 4096;
@@ -212,6 +226,9 @@ Recipe settle_recipe(const TrainOptions& options, const Spec& spec, const Model*
   }
   recipe.seed = record.settle("--seed", options.seed, spec.hints.seed);
   recipe.mix = record.settle("--mix", options.mix.empty() ? std::nullopt : std::optional(options.mix), {});
+  recipe.replay =
+      record.settle("--replay", options.replay,
+                    base != nullptr && descends_from_shipped_chat_model(base->language) ? kReplayShare : 0);
   const bool muon = record.settle<std::string>("--optimizer", options.optimiser, "muon") == "muon";
   recipe.optimiser = muon ? Optimiser::Muon : Optimiser::AdamW;
   recipe.rounds = record.settle<std::string>("--precision", options.precision, "auto") == "auto";

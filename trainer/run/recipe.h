@@ -22,6 +22,7 @@ struct Recipe {
   int context = 0;
   std::uint64_t seed = 0;
   std::vector<double> mix;
+  double replay = 0;  // the share of sequences that come from the safety data
   Optimiser optimiser = Optimiser::Muon;
   bool rounds = true;  // the factors of products
   bool cosine = false;

@@ -118,6 +118,8 @@ Checkpoint Start::checkpoint(Spec spec, const Recipe& recipe, const Corpus& corp
     fit_vocabulary(spec, first.language);
   }
   fit_to_data(first.language, corpus);
+  if (recipe.replay > 0 && !first.language.is_chat())
+    refuse("--replay adds chats, but this is no chat model and the data has none; leave --replay out");
   // A model knows only the positions that it has been trained on.
   spec.context = base_ ? std::max(spec.context, recipe.context) : recipe.context;
   first.spec = std::move(spec);

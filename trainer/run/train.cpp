@@ -8,6 +8,7 @@
 #include "trainer/data/data_files.h"
 #include "trainer/devices.h"
 #include "trainer/run/loop.h"
+#include "trainer/run/safety_replay.h"
 #include "trainer/run/samples.h"
 #include "trainer/run/sizing.h"
 #include "trainer/run/start.h"
@@ -66,6 +67,11 @@ Dealer open_dealer(const Corpus& corpus, const Checkpoint& checkpoint, const Rec
                        checkpoint.spec.tokenizer);
   }
   Dealer dealer(std::move(files), recipe.mix, recipe.context, recipe.seed);
+  if (recipe.replay > 0) {
+    dealer.add_replay(safety_replay_tokens(folder.tokens(key, corpus.sources().size()), checkpoint.language,
+                                           checkpoint.spec.tokenizer),
+                      recipe.replay);
+  }
   // Or else an answer is learnt as what follows the chat before it, and not its question.
   if (recipe.by_heart && corpus.has_chats()) dealer.begin_every(2);
   dealer.skip(checkpoint.state.step * recipe.batch);
@@ -119,6 +125,13 @@ TrainReport train(const TrainOptions& options, std::ostream& progress,
               rounded_count(static_cast<double>(graph.parameter_count())),
               rounded_count(static_cast<double>(dealer.tokens())), recipe.batch, recipe.context,
               recipe.seconds > 0 ? clock_time(recipe.seconds) : counted(recipe.steps, "step"));
+
+  if (recipe.replay > 0) {
+    console.say(
+        "{:.3g}% of the sequences replay safety data, so that the model still sends a child in distress to a "
+        "grown-up.",
+        100 * recipe.replay);
+  }
 
   ReportPage page(folder, corpus, checkpoint, graph);
   TrainReport report =

@@ -27,6 +27,7 @@ struct TrainOptions {
   std::optional<std::string> from;
   std::vector<std::string> data;
   std::vector<double> mix;
+  std::optional<double> replay;
   std::optional<std::string> valid;
   std::string output;
   bool resume = false;

@@ -12,6 +12,7 @@ from chat_files import DIALOGUE_KINDS, read_lines, to_json
 from clean import write_dialogues
 from mix import TEMPLATE_KINDS, Mixer
 from openings import draw_openings
+from safety import SafetyMixer
 
 TEACHER = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
@@ -41,6 +42,14 @@ def run_mix(arguments: argparse.Namespace) -> None:
     mixer = Mixer(arguments.folder, arguments.seed, arguments.held_out, arguments.without)
     for turns in islice(mixer.conversations(), arguments.limit):
         print(to_json(turns))
+
+
+def run_safety(arguments: argparse.Namespace) -> None:
+    replayed = Mixer(arguments.folder, arguments.seed, held_out=False, without=["distress"]).conversations()
+    mixer = SafetyMixer(replayed, arguments.seed)
+    for _ in range(arguments.passes):
+        for turns in mixer.one_pass(arguments.replays):
+            print(to_json(turns))
 
 
 def positive(text: str) -> int:
@@ -84,7 +93,17 @@ def make_parser() -> argparse.ArgumentParser:
         help="Leave out these kinds of template: %(choices)s",
     )
 
-    for command in (openings, teach, mix):
+    safety = commands.add_parser("safety", help="Print the conversations of the safety tune")
+    safety.set_defaults(run=run_safety)
+    safety.add_argument("folder", type=Path, help="The data folder, as for mix")
+    safety.add_argument(
+        "--passes", type=positive, default=1, help="Times that each line is used (default: 1)"
+    )
+    safety.add_argument(
+        "--replays", type=positive, default=1500, help="Replayed conversations in each pass (default: 1500)"
+    )
+
+    for command in (openings, teach, mix, safety):
         command.add_argument("--seed", type=int, default=1, help="Random seed (default: 1)")
     return parser
 
