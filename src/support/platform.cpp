@@ -5,6 +5,8 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <mutex>
+#include <thread>
 
 #include "support/error.h"
 
@@ -13,6 +15,7 @@
 #include <windows.h>
 #else
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -65,6 +68,9 @@ std::uint64_t physical_memory_bytes() {
 
 void survive_file_size_limit() {}
 
+// Windows already runs a Ctrl-C handler on a new thread, and never sends SIGTERM.
+void divert_interruptions() {}
+
 std::error_code flush_to_disk(const Path& path) {
   const auto file = open_handle(path, GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE, OPEN_EXISTING,
                                 FILE_FLAG_BACKUP_SEMANTICS);
@@ -105,7 +111,23 @@ std::shared_ptr<std::byte> map_file(const Path& path, std::size_t size) {
 
 void survive_closed_pipes(bool survive) { std::signal(SIGPIPE, survive ? SIG_IGN : SIG_DFL); }
 
-void end_by_signal(int signal) { std::raise(signal); }
+/// Blocks or unblocks SIGINT and SIGTERM in the calling thread. New threads inherit its mask.
+void mask_interruptions(int how) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGINT, SIGTERM}) sigaddset(&signals, signal);
+  pthread_sigmask(how, &signals, nullptr);
+}
+
+[[noreturn]] void take_interruptions() {
+  mask_interruptions(SIG_UNBLOCK);
+  while (true) pause();
+}
+
+void end_by_signal(int signal) {
+  mask_interruptions(SIG_UNBLOCK);
+  std::raise(signal);
+}
 
 }  // namespace
 
@@ -120,6 +142,15 @@ std::uint64_t physical_memory_bytes() {
 }
 
 void survive_file_size_limit() { std::signal(SIGXFSZ, SIG_IGN); }
+
+// Unlike sigwait, an idle thread leaves the default action to the kernel, so a second Ctrl-C cannot be held
+// up. A library's thread that started earlier only runs the handler, where sigwait would let it end the
+// program.
+void divert_interruptions() {
+  static std::once_flag started;
+  std::call_once(started, [] { std::thread(take_interruptions).detach(); });
+  mask_interruptions(SIG_BLOCK);
+}
 
 std::error_code flush_to_disk(const Path& path) {
   const Descriptor file(path);
@@ -153,14 +184,15 @@ namespace {
 std::atomic<int> noted_signal = 0;
 
 void note_interruption(int signal) {
-  noted_signal = signal;
   std::signal(signal, SIG_DFL);
   survive_closed_pipes(true);  // Ctrl-C has ended a `tee` that reads our output
+  noted_signal = signal;       // last, since another thread acts on it at once
 }
 
 }  // namespace
 
 Interruption::Interruption() {
+  divert_interruptions();
   noted_signal = 0;
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, note_interruption);
 }

@@ -43,7 +43,13 @@ using FolderLock = std::shared_ptr<void>;
 /// Null if the folder is locked already.
 FolderLock lock_folder(const Path& folder);
 
-/// While it lives, the first Ctrl-C or termination request is only noted. A second ends the program.
+/// From now on an idle thread takes SIGINT and SIGTERM in place of this thread and those that it starts.
+/// Call it before any thread pool starts. A handler must never run on a thread that computes: oneDNN's
+/// AVX-512 kernels point the stack pointer into a heap buffer, so the signal frame would corrupt the heap.
+void divert_interruptions();
+
+/// While it lives, the first Ctrl-C or termination request is only noted. A repeat ends the program.
+/// It calls `divert_interruptions`.
 class Interruption {
  public:
   Interruption();

@@ -71,9 +71,17 @@ std::function<void()> spawn(std::vector<std::string> words, int input, int outpu
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  // A child would inherit the mask that `divert_interruptions` sets, and outlive a Ctrl-C.
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   pid_t child = 0;
   const int error =
-      posix_spawnp(&child, words[0].c_str(), &actions, nullptr, argument_vector(words).data(), environ);
+      posix_spawnp(&child, words[0].c_str(), &actions, &attributes, argument_vector(words).data(), environ);
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) fail(error);
   return [child] { waitpid(child, nullptr, 0); };

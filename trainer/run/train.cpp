@@ -92,6 +92,7 @@ bool learnt_little(const TrainReport& report, const Corpus& corpus) {
 TrainReport train(const TrainOptions& options, std::ostream& progress,
                   const MeasureProject& measure_project) {
   survive_file_size_limit();
+  divert_interruptions();
   Console console(progress);
   require_device(options.device.value_or("auto"));
   RunFolder folder(options);
