@@ -9,6 +9,7 @@
 #include "support/platform.h"
 #include "support/wording.h"
 #include "trainer/run/curves.h"
+#include "trainer/run/divergence.h"
 #include "trainer/run/samples.h"
 #include "trainer/run/validation.h"
 
@@ -24,6 +25,7 @@ constexpr double kSampleSeconds = 30;
 constexpr int kPatience = 3;            // validations
 constexpr double kByHeartLoss = 0.002;  // nats a token
 constexpr std::size_t kTimedSteps = 1001;
+constexpr int kTriedSeeds = 3;  // those of the final samples
 
 double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
@@ -48,6 +50,8 @@ class Loop : TrainingRun {
       report.ending = step_to_end();
       save_checkpoint();
       report.model_step = leave_model();
+      report.valid_bits_per_byte =
+          last_score_ ? *last_score_ : final_score(load_model(folder.model()), report.model_step);
     } catch (const UserError& error) {
       if (saved_step_ < 0) refuse("{}. Nothing was saved", error.what());
       refuse("{}. The checkpoint of step {} is kept", error.what(), saved_step_);
@@ -89,8 +93,8 @@ class Loop : TrainingRun {
     const Update update = recipe.update(state_.step, state_.seconds);
     const Dropout dropout{static_cast<float>(recipe.dropout), mix(~recipe.seed, state_.step)};
     const StepResult result = backend.step(dealer.next(recipe.batch), update, dropout);
-    expect_finite(result.loss, "loss");
-    expect_finite(result.gradient_norm, "gradient");
+    check().finite(result.loss, "loss");
+    check().finite(result.gradient_norm, "gradient");
 
     ++state_.step;
     state_.seconds = earlier_seconds_ + seconds_since(started_);
@@ -114,22 +118,29 @@ class Loop : TrainingRun {
     return *middle;
   }
 
-  void expect_finite(double number, std::string_view what) const {
-    if (std::isfinite(number)) return;
-    refuse("training diverged after step {}: the {} is {}; train afresh with a --learning-rate below {:.2g}",
-           state_.step, what, std::isnan(number) ? "NaN" : "infinite", recipe.rate);
-  }
+  DivergenceCheck check() const { return {state_.step, recipe.rate}; }
 
-  double validation_loss() const {
-    const double loss = validation_.loss(backend);
-    expect_finite(loss, "validation loss");
-    return loss;
+  double validation_loss() const { return check().finite(validation_.loss(backend), "validation loss"); }
+
+  /// Also tries the model as the final report will use it, where an overflow would name no remedy.
+  double final_score(const Model& model, std::int64_t model_step) const {
+    const DivergenceCheck of_model(model_step, recipe.rate);
+    double score = 0;
+    of_model.inference([&] {
+      score = validation_bits_per_byte(model, corpus);
+      for (int seed = 0; seed < kTriedSeeds; ++seed) write_sample(model, corpus, seed);
+      page.count_experts(model);
+    });
+    return of_model.finite(score, "validation score");
   }
 
   bool is_best(double loss) const { return state_.best_model.empty() || loss < state_.best_loss; }
 
   void validate() {
     const double loss = validation_loss();
+    // A new best model is put to all its uses before anything is saved, since any of them may overflow.
+    const std::optional<Model> best = is_best(loss) ? std::optional(sound_model()) : std::nullopt;
+    const std::optional<std::string> sample = best ? try_out(*best) : std::nullopt;
     // A model without a checkpoint is one that --resume must not touch, so the checkpoint comes first.
     if (saved_step_ < 0) save_checkpoint();
     log_.add_validation(loss);
@@ -138,29 +149,38 @@ class Loop : TrainingRun {
     state_.worse_validations = worse ? state_.worse_validations + 1 : 0;
     console.say("step {}  {}{}  validation {:.3f}{}", state_.step, clock_time(state_.seconds),
                 step_seconds_.empty() ? "" : fmt::format("  loss {:.3f}", recent_loss_), loss,
-                is_best(loss) ? "  best" : "");
-    if (!is_best(loss)) return;
+                best ? "  best" : "");
+    if (!best) return;
 
-    const Model model = save_current_model();
+    save_model(*best, folder.model());
     state_.best_model = read_file(folder.model());
     state_.best_loss = loss;
     state_.best_step = state_.step;
-    page.look_at(model, recipe.progress(state_.step, state_.seconds));
-    const bool is_last =
-        recipe.progress(state_.step, state_.seconds) >= 1;  // the report has a sample of that
-    if (is_last || (sampled_ && seconds_since(*sampled_) < kSampleSeconds)) return;
-    console.say("  {}", on_one_line(write_sample(model, corpus, state_.step)));
-    sampled_ = Clock::now();
+    if (sample) console.say("  {}", on_one_line(*sample));
   }
 
-  Model save_current_model() const {
-    Weights weights;
-    for (std::size_t i = 0; i < graph.parameters().size(); ++i) {
-      weights.push_back(backend.read(Slot::Master, static_cast<ParameterId>(i)));
+  /// Scores the model if the run ends with it. Otherwise returns a sample, if one is due.
+  std::optional<std::string> try_out(const Model& model) {
+    const double progress = recipe.progress(state_.step, state_.seconds);
+    if (progress >= 1) {
+      last_score_ = final_score(model, state_.step);
+      return std::nullopt;
     }
-    Model model = pack(checkpoint.spec, weights, checkpoint.language);
+    std::optional<std::string> sample;
+    check().inference([&] {
+      page.look_at(model, state_.step, progress);
+      if (sampled_ && seconds_since(*sampled_) < kSampleSeconds) return;
+      sample = write_sample(model, corpus, state_.step);
+      sampled_ = Clock::now();
+    });
+    return sample;
+  }
+
+  /// The current weights, packed and tried in the reference.
+  Model sound_model() const {
+    Model model = pack(checkpoint.spec, check().master_weights(graph, backend), checkpoint.language);
     model.decoding = recipe.decoding;
-    save_model(model, folder.model());
+    check().inference([&] { validation_.run_first_tokens(model); });
     return model;
   }
 
@@ -168,7 +188,7 @@ class Loop : TrainingRun {
   /// ends as an unbroken one does. Returns the model's step.
   std::int64_t leave_model() const {
     if (state_.validated_step != state_.step && is_best(validation_loss())) {
-      save_current_model();
+      save_model(sound_model(), folder.model());
       return state_.step;
     }
     write_file(folder.model(), state_.best_model);
@@ -184,7 +204,10 @@ class Loop : TrainingRun {
   void save_checkpoint() {
     const Clock::time_point start = Clock::now();
     // A step's loss is that of the weights before it, so nothing has tried the new ones yet.
-    expect_finite(validation_.first_batch_loss(backend), "loss");
+    check().finite(validation_.first_batch_loss(backend), "loss");
+    check().moments(graph, backend);
+    backend.release_host_memory();
+    sound_model();
     log_.make_durable();
     checkpoint.save(folder.checkpoint(), graph, backend);
     saved_step_ = state_.step;
@@ -203,6 +226,7 @@ class Loop : TrainingRun {
   std::deque<double> step_seconds_;
   double recent_loss_ = 0;
   std::optional<Clock::time_point> sampled_;
+  std::optional<double> last_score_;  // of the last step's model, if that is the best
 
   std::int64_t saved_step_;
   Clock::time_point saved_ = started_;

@@ -49,11 +49,11 @@ ReportPage::ReportPage(const RunFolder& folder, const Corpus& corpus, const Chec
   save_samples();
 }
 
-void ReportPage::look_at(const Model& model, double progress) {
+void ReportPage::look_at(const Model& model, std::int64_t step, double progress) {
   if (progress < next_look_ || progress >= 1) return;  // `finish` looks at the last
   looking_.run_if_due(0s, [&] {
     next_look_ = progress + 1 / kMostSamples;
-    add_sample(checkpoint_.state.step, write_sample(model, corpus_, kSampleSeed));
+    add_sample(step, write_sample(model, corpus_, kSampleSeed));
     count_experts(model);
   });
 }

@@ -20,7 +20,10 @@ class ReportPage {
   ReportPage(const RunFolder& folder, const Corpus& corpus, const Checkpoint& checkpoint, const Graph& graph);
 
   /// May take a sample of a new best model, and count its experts' use. `progress` is from 0 to 1.
-  void look_at(const Model& model, double progress);
+  void look_at(const Model& model, std::int64_t step, double progress);
+
+  /// Measures how much the model uses each expert, on the start of the validation text.
+  void count_experts(const Model& model);
 
   /// May write the page.
   void refresh();
@@ -37,7 +40,6 @@ class ReportPage {
     std::chrono::steady_clock::time_point due_;
   };
 
-  void count_experts(const Model& model);
   void add_sample(std::int64_t step, const std::string& text);
   void save_samples() const;
   void write(const TrainReport* report) const;

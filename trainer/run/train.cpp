@@ -74,7 +74,6 @@ Dealer open_dealer(const Corpus& corpus, const Checkpoint& checkpoint, const Rec
 
 void judge_model(TrainReport& report, const Model& model, const Corpus& corpus, bool may_have_memorised) {
   report.parameters = model.graph.parameter_count();
-  report.valid_bits_per_byte = validation_bits_per_byte(model, corpus);
   std::vector<std::string> samples(kFinalSamples);
   for (int seed = 0; seed < kFinalSamples; ++seed) samples[seed] = write_sample(model, corpus, seed);
   report.sample = samples.back();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "reference/executor.h"
 #include "reference/score.h"
 #include "trainer/data/examples.h"
 #include "trainer/run/sizing.h"
@@ -11,6 +12,7 @@ namespace {
 
 constexpr std::int64_t kMostCheckedTokens = 32768;
 constexpr std::int64_t kLongestInterval = 200;
+constexpr int kTrialTokens = 16;
 
 /// By id: the tokens outside ASCII that a small training text never has. In a script of thousands of
 /// characters any other text has many. They only grow less likely, which would look like overfitting from the
@@ -66,6 +68,13 @@ double Validation::loss(Backend& backend) const {
     scored += batch.scored();
   }
   return nats / static_cast<double>(scored);
+}
+
+void Validation::run_first_tokens(const Model& model) const {
+  const Batch& batch = batches_.at(0);
+  const int length = std::min(batch.length, kTrialTokens);
+  Executor executor(model, length);
+  for (int position = 0; position < length; ++position) executor.feed(batch.inputs[position], position);
 }
 
 std::int64_t Validation::interval(std::int64_t training_tokens) const {

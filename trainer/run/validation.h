@@ -21,6 +21,9 @@ class Validation {
   /// Enough to show that the weights still give numbers.
   double first_batch_loss(Backend& backend) const { return backend.total_loss(batches_.at(0)); }
 
+  /// Runs the packed model on a few tokens, so that the reference refuses it if it overflows.
+  void run_first_tokens(const Model& model) const;
+
   /// Steps between checks: often enough to catch a small text's best moment, yet a small part of the time.
   std::int64_t interval(std::int64_t training_tokens) const;
 
