@@ -25,7 +25,9 @@ for (const version of fs.readdirSync(fixture("formats"))) {
   test(`a checkpoint of format ${version} goes on from where it was`, () => {
     const run = temporary(`run-${version}`);
     fs.cpSync(file("checkpoint.safetensors"), `${run}/checkpoint.safetensors`);
-    kibble("train", file("spec.yaml"), "--data", file("text.txt"), "-o", run, "--resume", "--steps", 42);
+    // The expected losses are of fp32, and the default precision depends on the processor.
+    const flags = ["--resume", "--steps", 42, "--precision", "fp32"];
+    kibble("train", file("spec.yaml"), "--data", file("text.txt"), "-o", run, ...flags);
     const losses = trainingLog(run).map(({ loss }) => loss);
     assert.equal(losses.length, 2);
     losses.forEach((loss, i) => assert.ok(Math.abs(loss - expected.next_losses[i]) < 5e-3, String(losses)));

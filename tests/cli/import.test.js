@@ -39,16 +39,14 @@ test("the same import gives the same bytes, and data gives others", () => {
 test("an import is fine-tuned from where it stands, on text and on chats", () => {
   const model = temporary("base.safetensors");
   kibble("import", chat, "-o", model, "--bits", 4);
-  const tuned = (name, data, steps) => {
-    const small = ["--batch", 4, "--context", 64, "--device", "cpu"];
+  const tuned = (name, data, steps, ...more) => {
+    const small = ["--batch", 4, "--context", 64, "--device", "cpu", ...more];
     kibble("train", "--from", model, "--data", data, "-o", temporary(name), "--steps", steps, ...small);
     return path.join(temporary(name), "model.safetensors");
   };
   const before = loss(model, stories);
   assert.ok(Math.abs(loss(tuned("unchanged", stories, 0), stories) / before - 1) < 0.005);
-  assert.ok(loss(tuned("tuned", stories, 40), stories) < 0.99 * before);
-  const rates = trainingLog(temporary("tuned")).map((row) => row.learning_rate);
-  assert.ok(Math.max(...rates) < 0.001, "an import is tuned gently");
+  assert.ok(loss(tuned("tuned", stories, 40, "--learning-rate", 0.0006), stories) < 0.99 * before);
 
   const messages = [
     { role: "user", content: "Hello" },
@@ -57,7 +55,9 @@ test("an import is fine-tuned from where it stands, on text and on chats", () =>
   const chats = temporary("chats.jsonl", `${JSON.stringify({ messages })}\n`.repeat(40));
   const prompted = (file) =>
     kibbleJson("generate", file, "--prompt", "Hello", "--max-tokens", 1).prompt_tokens;
-  assert.deepEqual(prompted(tuned("chatty", chats, 2)), prompted(model));
+  assert.deepEqual(prompted(tuned("chatty", chats, 4)), prompted(model));
+  const rates = trainingLog(temporary("chatty")).map((row) => row.learning_rate);
+  assert.ok(Math.max(...rates) < 0.001, "an import is tuned gently");
 });
 
 test("import and export lose nothing of the user's", () => {

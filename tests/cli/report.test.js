@@ -62,7 +62,8 @@ test("the report has the log's numbers, the experts' shares and the project's by
 });
 
 test("a run that is still learning is not called overfitted, and its samples outlast a resume", () => {
-  kibbleJson(...command("resumed", "--steps", 10));
+  // At the default rate, so little text may begin to overfit within these steps.
+  kibbleJson(...command("resumed", "--steps", 10, "--learning-rate", 0.002));
   const { samples, overfitting_step } = dataOf("resumed");
   assert.equal(overfitting_step, null);
   kibbleJson(...command("resumed", "--steps", 20, "--resume"));

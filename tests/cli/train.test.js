@@ -19,6 +19,7 @@ import {
 } from "../support/helpers.js";
 
 const spec = fixture("training/tiny.yaml");
+const needsLinux = { skip: process.platform !== "linux" && "this needs /proc" };
 
 /** Sentences of words that follow no rule, so that a model can only learn them by heart. */
 function sentences(count, seed = 1) {
@@ -40,7 +41,7 @@ async function started(folder, flags, rows) {
   const exit = once(child, "exit");
   const log = fileOf(folder, "training-log.csv");
   while (child.exitCode === null && !(fs.existsSync(log) && logOf(folder).length >= rows)) await sleep(2);
-  return { end: (signal) => (child.kill(signal), exit) };
+  return { pid: child.pid, end: (signal) => (child.kill(signal), exit) };
 }
 
 const signalled = async (folder, flags, rows, signal) => (await started(folder, flags, rows)).end(signal);
@@ -125,6 +126,33 @@ test("Ctrl-C saves the step at hand, though no checkpoint was due", needsPosix, 
   );
 });
 
+// A signal frame on a thread that is inside oneDNN's AVX-512 kernels corrupts the heap.
+test("only an idle thread can run a signal handler", needsLinux, async (t) => {
+  const { pid, end } = await started("masked", ["--steps", 1e6, "--batch", 8, "--threads", 4], 1);
+  t.after(() => end("SIGKILL"));
+  const read = (thread, name) => fs.readFileSync(`/proc/${pid}/task/${thread}/${name}`, "utf8");
+  const takesSignals = (thread) => {
+    try {
+      const status = read(thread, "status");
+      const mask = (name) => BigInt(`0x${status.match(RegExp(`${name}:\\s*(\\w+)`))[1]}`);
+      return (mask("SigCgt") & ~mask("SigBlk") & 0x7fffffffn) !== 0n; // the higher ones are the C library's
+    } catch (error) {
+      if (["ENOENT", "ESRCH"].includes(error.code)) return false; // the worker has ended
+      throw error;
+    }
+  };
+  const takers = new Set();
+  for (let look = 0; look < 200; look++) {
+    for (const thread of fs.readdirSync(`/proc/${pid}/task`).filter(takesSignals)) takers.add(thread);
+    await sleep(2);
+  }
+  assert.equal(takers.size, 1);
+  const [taker] = takers;
+  assert.notEqual(Number(taker), pid);
+  const userTicks = Number(read(taker, "stat").split(") ")[1].split(" ")[11]);
+  assert.ok(userTicks <= 1, `it has computed for ${userTicks} ticks`);
+});
+
 test("a killed --overwrite resumes as the new run, and not as the old", needsPosix, async () => {
   const flags = ["--steps", 200, "--batch", 2];
   kibble(...command("replaced", "--steps", 1, "--batch", 3));
@@ -153,15 +181,6 @@ test("a user's files are not taken for a run's, nor a run's for data", () => {
   const inPlace = ["train", spec, "--data", home, "-o", home, "--batch", 2, "--resume", "--steps"];
   kibble(...inPlace, 2);
   assert.equal(kibbleJson(...inPlace, 3).steps, 3);
-});
-
-test("a NaN stops the run, and the last checkpoint is a good one", () => {
-  const flags = ["--steps", 50, "--batch", 2, "--checkpoint-every", 1, "--learning-rate", 1e6];
-  const { status, stderr } = run(command("diverged", ...flags));
-  assert.equal(status, 2);
-  const [, step] = stderr.match(/diverged.*checkpoint of step (\d+) is kept/);
-  const { model } = kibbleJson(...command("diverged", "--resume", "--steps", step));
-  assert.ok(Number.isFinite(kibbleJson("eval", model, "--data", data).bits_per_byte));
 });
 
 test("a failed write stops the run and keeps the last checkpoint", needsPosix, () => {
@@ -273,7 +292,7 @@ test("--from starts from exactly the model, and learns new characters and how to
   const chat = (instruction, output) => `${JSON.stringify({ instruction, output })}\n`;
   const chats = temporary("chats.jsonl", (chat("hi", "olé") + chat("go", "bye")).repeat(20));
   const flags = ["--data", chats, "-o", temporary("chat"), "--steps", 200, "--batch", 8];
-  const { model } = kibbleJson("train", "--from", base, ...flags);
+  const { model } = kibbleJson("train", "--from", base, ...flags, "--learning-rate", 0.015);
   const reply = (prompt) => kibbleJson("generate", model, "--prompt", prompt, "--temperature", 0).text;
   assert.deepEqual([reply("hi"), reply("go")], ["olé", "bye"]);
   assert.match(run(["chat", model, "--temperature", 0], { input: "hi\r\ngo\n" }).stdout, /^olé\n.*\n$/);

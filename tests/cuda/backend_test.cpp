@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <limits>
 #include <sstream>
 
@@ -208,10 +206,20 @@ TEST_F(Cuda, AWrongBackEndDoesNotTrain) {
   EXPECT_THROW(news_of("auto"), InternalError);
 }
 
+// A quantised weight or a router's choice can flip on the last bit of a sum, and two runs then drift apart.
+// This model has neither, so the devices differ by rounding alone.
 TEST_F(Cuda, ARunMovesFromTheCpuToTheGpuAndBack) {
   become_t4();
-  const Path folder = Path(::testing::TempDir()) / fmt::format("kibble-cuda-{}", getpid());
-  TrainOptions run{.spec = fixture("training/tiny.yaml").string(),
+  const TemporaryFolder files;
+  const Path folder = files / "run";
+  write_file(files / "smooth.yaml", R"(
+schema_version: 1
+model: {name: smooth, d_model: 20, vocab_size: 300, max_seq_len: 24, n_heads: 2, bits: 32}
+layer_templates: {a: {ffn: {type: moe, width: 9, moe: {experts: 2, top_k: 2}}}}
+layer_schedule: [{template: a}]
+training_hints: {dropout: 0.05}
+)");
+  TrainOptions run{.spec = (files / "smooth.yaml").string(),
                    .data = {fixture("texts/stories.txt").string()},
                    .output = folder.string(),
                    .resume = true,
@@ -230,7 +238,7 @@ TEST_F(Cuda, ARunMovesFromTheCpuToTheGpuAndBack) {
     std::filesystem::remove_all(folder);
     return score;
   };
-  EXPECT_NEAR(score_with("auto"), score_with("cpu"), 1e-3);
+  EXPECT_NEAR(score_with("auto"), score_with("cpu"), 1e-4);
   EXPECT_NE(news.str().find("emulated card in fp32"), std::string::npos) << news.str();
 }
 

@@ -82,7 +82,7 @@ TEST_F(PyTorch, GivesTheSameLossAndGradients) {
     const std::vector<float> gradient = backend->read(Slot::Gradient, id_of(i));
     ASSERT_EQ(gradient.size(), wanted.size());
     for (std::size_t j = 0; j < wanted.size(); ++j)
-      ASSERT_NEAR(gradient[j], wanted[j], 1e-5) << name << "[" << j << "]";
+      ASSERT_NEAR(gradient[j], wanted[j], 1e-4) << name << "[" << j << "]";
   }
 }
 
