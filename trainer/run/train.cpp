@@ -80,7 +80,6 @@ Dealer open_dealer(const Corpus& corpus, const Checkpoint& checkpoint, const Rec
 
 void judge_model(TrainReport& report, const Model& model, const Corpus& corpus, bool may_have_memorised) {
   report.parameters = model.graph.parameter_count();
-  report.valid_bits_per_byte = validation_bits_per_byte(model, corpus);
   std::vector<std::string> samples(kFinalSamples);
   for (int seed = 0; seed < kFinalSamples; ++seed) samples[seed] = write_sample(model, corpus, seed);
   report.sample = samples.back();
@@ -98,6 +97,7 @@ bool learnt_little(const TrainReport& report, const Corpus& corpus) {
 TrainReport train(const TrainOptions& options, std::ostream& progress,
                   const MeasureProject& measure_project) {
   survive_file_size_limit();
+  divert_interruptions();
   Console console(progress);
   require_device(options.device.value_or("auto"));
   RunFolder folder(options);
