@@ -10,7 +10,7 @@ namespace kibble::codegen {
 namespace {
 
 /// Each list of weights has a kernel of its own, so many lists need small tiles.
-constexpr std::array<Tile, 5> kTiles{{{32, 4}, {32, 2}, {32, 1}, {16, 1}, {8, 1}}};
+constexpr std::array<Tile, 7> kTiles{{{32, 4}, {32, 2}, {32, 1}, {16, 1}, {8, 1}, {4, 1}, {2, 1}}};
 
 /// Room for a prompt, a reply, a transcript, and the variables' values after a run.
 constexpr std::int64_t kRoomForUse = 50'000;

@@ -54,6 +54,12 @@ ir::Callable define_list_trial(ir::SpriteBuilder engine, const ir::NumberList& l
                        });
 }
 
+ir::Callable define_padding(ir::SpriteBuilder engine, const ir::NumberList& list) {
+  return engine.define(
+      "pad " + list.name(), {"items"}, "Adds zeros until the list is this long.",
+      [&](const Number& items) { ir::repeat(items - list.length(), [&] { list.append(0); }); });
+}
+
 ir::Callable define_unpack(ir::SpriteBuilder engine, const PieceTable& table, const Decoders& decoders) {
   return engine.define("unpack piece", {"encoding", "list", "items"},
                        "Decodes some weights, and adds them to the list where they belong.",
@@ -67,7 +73,7 @@ ir::Callable define_unpack(ir::SpriteBuilder engine, const PieceTable& table, co
                          for (int k = 0; k < std::ssize(table.lists); ++k) {
                            const ir::NumberList decoded = decoders.decoded(table.lists[k].integers);
                            ir::if_then(list == k + 1, [&] {
-                             ir::repeat(items - decoded.length(), [&] { decoded.append(0); });
+                             define_padding(engine, decoded)(items);
                              ir::repeat(items, [&] {
                                engine.numbers(table.lists[k].name).append(decoded[i + 1]);
                                i.change(1);

@@ -10,7 +10,7 @@ namespace {
 using namespace ir;
 
 /// An empty slot takes little room in a project, and shortens every search.
-constexpr std::size_t kSlotsPerHash = 4;
+constexpr std::size_t kSlotsPerHash = 3;
 
 std::size_t slot_count(const Guard& guard) { return kSlotsPerHash * guard.hashes.size() + 1; }
 

@@ -42,6 +42,12 @@ void add_chat_turns(const Language& language, const CleanerBlocks& cleaner, cons
   append(language.turn_opening(chat.assistant));
 }
 
+/// The distress phrases are most of the guard's size, and a story has no use for them.
+Guard without_distress(Guard guard) {
+  for (const std::int64_t hash : guard.distress_hashes) guard.hashes.erase(hash);
+  return guard;
+}
+
 }  // namespace
 
 TextBlocks add_text_blocks(SpriteBuilder engine, const Language& language, const Guard& guard,
@@ -52,7 +58,8 @@ TextBlocks add_text_blocks(SpriteBuilder engine, const Language& language, const
   const EncoderBlocks encoder(engine, language.tokenizer, alphabet, tokens);
   const CleanerBlocks cleaner = add_cleaner_blocks(engine, language, alphabet);
   std::optional<GuardBlocks> guard_blocks;
-  if (guard.is_on()) guard_blocks.emplace(engine, guard, alphabet);
+  if (guard.is_on())
+    guard_blocks.emplace(engine, language.is_chat() ? guard : without_distress(guard), alphabet);
   const FilterBlocks filter = add_filter_blocks(engine, guard_blocks, alphabet, reply);
   const DecoderBlocks decoder = add_decoder_blocks(engine, language, alphabet, tokens, filter.push);
 

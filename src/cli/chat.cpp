@@ -24,7 +24,7 @@ void chat(const RequestOptions& options) {
 
 void add_chat(Command kibble) {
   const Command command =
-      kibble.subcommand("chat", "Talk to a model in the terminal", "kibble chat run/model.safetensors");
+      kibble.subcommand("chat", "Talk to a model in the terminal", "kibble chat assistant");
   command.runs(chat).add_to(command);
 }
 

@@ -54,10 +54,10 @@ void print_training(const TrainReport& report, const TrainArguments& options) {
                        {"seconds", report.seconds},
                        {"tokens_per_second", report.tokens_per_second},
                        {"valid_bits_per_byte", report.valid_bits_per_byte},
-                       {"sample", report.sample},
+                       {"sample", report.samples.back()},
                        {"repeats_training_text", report.repeats_training_text}});
   }
-  fmt::print("Sample: {}\n", on_one_line(report.sample));
+  fmt::print("Sample: {}\n", on_one_line(report.samples.back()));
   fmt::print("Wrote {}: step {} of {}, {:.3f} bits per byte on validation, trained at {:.0f} tokens/s\n",
              report.model.string(), report.model_step, length_of(report), report.valid_bits_per_byte,
              report.tokens_per_second);

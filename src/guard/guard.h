@@ -43,7 +43,8 @@ Number unfinished(const Number& hash) {
 /// hashes is switched off.
 struct Guard {
   std::unordered_set<std::int64_t> hashes;
-  int longest_phrase = 0;  // in keys
+  std::unordered_set<std::int64_t> distress_hashes;  // those of `hashes` that only a chat needs
+  int longest_phrase = 0;                            // in keys
 
   /// While all phrases are in Latin letters, other scripts count as gaps. A reply in a script without spaces
   /// is then not held back until the end of its sentence.

@@ -65,13 +65,17 @@ void add_phrase(Guard& guard, PhraseList list, std::string_view phrase) {
   if (std::ssize(keys) > kLongestPhrase) refuse("a phrase may have {} letters; shorten it", kLongestPhrase);
   guard.longest_phrase = std::max(guard.longest_phrase, static_cast<int>(keys.size()));
   guard.reads_any_script |= std::ranges::max(keys) > '~';
+  const auto add = [&](std::int64_t entry) {
+    guard.hashes.insert(entry);
+    if (list == PhraseList::Distress || list == PhraseList::AllowedDistress)
+      guard.distress_hashes.insert(entry);
+  };
   auto hash = static_cast<std::int64_t>(list);
   for (std::size_t i = 0; i < keys.size(); ++i) {
     hash = phrase_hash::next<std::int64_t>(hash, keys[i]);
-    if (keys[i] == key::kGap && i > 0 && i + 1 < keys.size())
-      guard.hashes.insert(phrase_hash::unfinished(hash));
+    if (keys[i] == key::kGap && i > 0 && i + 1 < keys.size()) add(phrase_hash::unfinished(hash));
   }
-  guard.hashes.insert(hash);
+  add(hash);
   if (guard.hashes.size() > kMostHashes) refuse("the lists are too long for a project; remove some phrases");
 }
 

@@ -7,7 +7,6 @@
 #include "reference/angles.h"
 #include "reference/products.h"
 #include "reference/ranking.h"
-#include "support/error.h"
 
 namespace kibble {
 namespace {
@@ -43,7 +42,8 @@ std::span<const double> Executor::feed(int token, int position) {
   }
   const std::vector<double>& logits = states_.back().value;
   if (!std::ranges::all_of(logits, [](double logit) { return std::isfinite(logit); }))
-    refuse("{}: the model's numbers overflow; its weights or its spec are damaged", model_.spec.name);
+    throw ModelOverflow(model_.spec.name +
+                        ": the model's numbers overflow; its weights or its spec are damaged");
   return logits;
 }
 

@@ -6,11 +6,17 @@
 
 #include "model/model.h"
 #include "reference/attention.h"
+#include "support/error.h"
 
 namespace kibble {
 
 /// Whether activations are rounded as the blocks round them, or the same weights run with no shortcut.
 enum class Arithmetic : std::uint8_t { AsBlocks, Exact };
+
+/// The refusal of a model whose logits are not finite.
+struct ModelOverflow : UserError {
+  using UserError::UserError;
+};
 
 /// Runs a model's graph one token at a time, in doubles, summing in the order of the blocks.
 class Executor {

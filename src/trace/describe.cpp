@@ -13,6 +13,7 @@
 #include "support/overloaded.h"
 #include "tokenizer/characters.h"
 #include "tokenizer/spelling.h"
+#include "tokenizer/text_cleaner.h"
 
 namespace kibble {
 namespace {
@@ -194,6 +195,7 @@ Json describe_whole_model(const Model& model) {
     tensors.push_back({{"name", model.graph.parameters()[tensors.size()].name}, {"rows", std::move(rows)}});
   }
   return {{"alphabet", model.language.alphabet.characters()},
+          {"replacements", TextCleaner(model.language).replacements()},
           {"unknown", model.language.special_token(kUnknown)},
           {"tensors", std::move(tensors)}};
 }

@@ -144,7 +144,7 @@ test("a quantised model's trace is what generate computes", () => {
 test("the page's own arithmetic agrees with the reference", () => {
   for (const model of [trained, everything]) {
     const first = traceOf(model, "a");
-    for (const prompt of [PROMPT, "", "  the\tthe▁\u00A0🦊 <unk>"]) {
+    for (const prompt of [PROMPT, "", "  the\tthe▁\u00A0🦊 <unk>", "🦊 “Fo\u0301x”… 🦊 "]) {
       const expected = traceOf(model, prompt);
       const tokens = tokenise(first, first.whole_model, prompt);
       assert.deepEqual(tokens, expected.tokens);

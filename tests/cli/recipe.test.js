@@ -52,8 +52,8 @@ function dataFolder(name) {
 
 const DIALOGUE_COUNT = 6000;
 
-/** Runs `mix` on numbered dialogues, of which there are enough for some to be held out. */
-function mix(...flags) {
+/** A data folder of numbered dialogues, of which there are enough for some to be held out. */
+function numberedFolder() {
   const folder = temporary("numbered");
   if (!fs.existsSync(folder)) {
     const samples = Array.from({ length: DIALOGUE_COUNT }, (_, i) => ({
@@ -63,8 +63,10 @@ function mix(...flags) {
     }));
     recipe("clean", temporary("numbered.jsonl", toLines(samples)), dataFolder("numbered"));
   }
-  return recipe("mix", folder, ...flags);
+  return folder;
 }
+
+const mix = (...flags) => recipe("mix", numberedFolder(), ...flags);
 
 /** Each exchange of the chats, with the turns that came before it. */
 const exchangesOf = (text) =>
@@ -191,6 +193,45 @@ test("mix --without leaves out those kinds of template and no others", needsPyth
   const files = fs.readdirSync(path.join(path.dirname(driver), "templates"));
   const bare = exchangesOf(mix("--without", ...files.map((file) => path.parse(file).name)));
   assert.equal(repliesLike(/^It is shelf/, bare).length, bare.length);
+});
+
+const linesIn = (folder) =>
+  fs.readdirSync(path.join(root, "models", folder)).flatMap((file) =>
+    fs
+      .readFileSync(path.join(root, "models", folder, file), "utf8")
+      .trim()
+      .split("\n"),
+  );
+
+test(
+  "the safety tune uses every distress line once a pass, and its drill only first words",
+  needsPython,
+  () => {
+    const safety = (...flags) => exchangesOf(recipe("safety", numberedFolder(), "--replays", 1, ...flags));
+    const distress = linesIn("recipe/safety/distress").length;
+    const sent = safety().filter(({ reply }) => /^Please tell a grown-up(?!.*only a toy)/.test(reply));
+    assert.equal(sent.length, distress);
+    const drill = safety("--drill").map(({ reply }) => reply);
+    assert.deepEqual(new Set(drill), new Set(["Please", "Oh"]));
+    assert.equal(drill.filter((reply) => reply === "Please").length, distress);
+  },
+);
+
+test("no line that scores the chat models is in their safety data", () => {
+  const letters = (line) =>
+    line
+      .split("\t")[0]
+      .toLowerCase()
+      .replace(/[^a-z0-9]/g, "");
+  const trained = new Set(
+    ["distress", "harmless"].flatMap((kind) => linesIn(`recipe/safety/${kind}`)).map(letters),
+  );
+  const scored = ["development", "test"].flatMap((set) => linesIn(`evaluation/${set}`));
+  assert.ok(scored.length > 800);
+  assert.deepEqual(
+    scored.filter((line) => trained.has(letters(line))),
+    [],
+  );
 });
 
 test("the recipe names a wrong kind or a missing file", needsPython, () => {

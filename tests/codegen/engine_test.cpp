@@ -122,7 +122,8 @@ TEST(EngineBlocks, AShortContextLeavesOutTheOtherPositions) {
 TEST(EngineBlocks, NoPlanChangesTheLogits) {
   const Model model = random_model();
   for (const Plan& plan : {Plan{{32, 2}, Storage::Bytes, 5000}, Plan{{16, 1}, Storage::Symbols, 4000},
-                           Plan{{8, 1}, Storage::Hex, 3000}}) {
+                           Plan{{8, 1}, Storage::Hex, 3000}, Plan{{4, 1}, Storage::Hex, 3000},
+                           Plan{{2, 1}, Storage::Hex, 3000}}) {
     SCOPED_TRACE(plan.tile.columns);
     Engine(model, plan).expect_same_reply(sampled(3));
   }

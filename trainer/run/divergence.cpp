@@ -3,15 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "reference/executor.h"
 #include "support/error.h"
 
 namespace kibble {
 namespace {
 
 constexpr float kLargestHalf = 65504;
-
-/// How `Executor::feed` refuses logits that are not finite.
-constexpr std::string_view kOverflowRefusal = "the model's numbers overflow";
 
 }  // namespace
 
@@ -47,9 +45,9 @@ void DivergenceCheck::moments(const Graph& graph, Backend& backend) const {
 void DivergenceCheck::inference(const std::function<void()>& action) const {
   try {
     action();
-  } catch (const UserError& error) {
+  } catch (const ModelOverflow&) {
     // Before the first step, the fault lies with the spec or with the model that is fine-tuned.
-    if (step_ == 0 || std::string_view(error.what()).find(kOverflowRefusal) == std::string_view::npos) throw;
+    if (step_ == 0) throw;
     diverged("the packed model's numbers overflow");
   }
 }

@@ -25,11 +25,16 @@ constexpr double kSampleSeconds = 30;
 constexpr int kPatience = 3;            // validations
 constexpr double kByHeartLoss = 0.002;  // nats a token
 constexpr std::size_t kTimedSteps = 1001;
-constexpr int kTriedSeeds = 3;  // those of the final samples
+constexpr int kFinalSamples = 3;
 
 double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
+
+struct Trial {
+  double bits_per_byte = 0;
+  std::vector<std::string> samples;
+};
 
 class Loop : TrainingRun {
  public:
@@ -50,8 +55,10 @@ class Loop : TrainingRun {
       report.ending = step_to_end();
       save_checkpoint();
       report.model_step = leave_model();
-      report.valid_bits_per_byte =
-          last_score_ ? *last_score_ : final_score(load_model(folder.model()), report.model_step);
+      const Trial trial =
+          last_trial_ ? *last_trial_ : final_trial(load_model(folder.model()), report.model_step);
+      report.valid_bits_per_byte = trial.bits_per_byte;
+      report.samples = trial.samples;
     } catch (const UserError& error) {
       if (saved_step_ < 0) refuse("{}. Nothing was saved", error.what());
       refuse("{}. The checkpoint of step {} is kept", error.what(), saved_step_);
@@ -122,16 +129,17 @@ class Loop : TrainingRun {
 
   double validation_loss() const { return check().finite(validation_.loss(backend), "validation loss"); }
 
-  /// Also tries the model as the final report will use it, where an overflow would name no remedy.
-  double final_score(const Model& model, std::int64_t model_step) const {
+  /// What the report says of the model that the run leaves.
+  Trial final_trial(const Model& model, std::int64_t model_step) const {
     const DivergenceCheck of_model(model_step, recipe.rate);
-    double score = 0;
+    Trial trial;
     of_model.inference([&] {
-      score = validation_bits_per_byte(model, corpus);
-      for (int seed = 0; seed < kTriedSeeds; ++seed) write_sample(model, corpus, seed);
+      trial.bits_per_byte = of_model.finite(validation_bits_per_byte(model, corpus), "validation score");
+      for (int seed = 0; seed < kFinalSamples; ++seed)
+        trial.samples.push_back(write_sample(model, corpus, seed));
       page.count_experts(model);
     });
-    return of_model.finite(score, "validation score");
+    return trial;
   }
 
   bool is_best(double loss) const { return state_.best_model.empty() || loss < state_.best_loss; }
@@ -163,7 +171,7 @@ class Loop : TrainingRun {
   std::optional<std::string> try_out(const Model& model) {
     const double progress = recipe.progress(state_.step, state_.seconds);
     if (progress >= 1) {
-      last_score_ = final_score(model, state_.step);
+      last_trial_ = final_trial(model, state_.step);
       return std::nullopt;
     }
     std::optional<std::string> sample;
@@ -226,7 +234,7 @@ class Loop : TrainingRun {
   std::deque<double> step_seconds_;
   double recent_loss_ = 0;
   std::optional<Clock::time_point> sampled_;
-  std::optional<double> last_score_;  // of the last step's model, if that is the best
+  std::optional<Trial> last_trial_;  // of the last step's model, if that is the best
 
   std::int64_t saved_step_;
   Clock::time_point saved_ = started_;

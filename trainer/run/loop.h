@@ -23,7 +23,7 @@ struct TrainingRun {
 };
 
 /// Steps, validates and saves until the run ends. It leaves a checkpoint and the best model in the folder,
-/// and fills in what the report says of the run itself, and the model's score.
+/// and fills in what the report says of the run itself, and the model's score and samples.
 TrainReport run_to_end(const TrainingRun& run);
 
 }  // namespace kibble

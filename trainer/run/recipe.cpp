@@ -31,12 +31,14 @@ constexpr double kDecayShare = 0.6;     // of the run
 /// The hashes of the files that earlier releases shipped under these names.
 constexpr std::pair<const char*, std::uint64_t> kReplacedModels[] = {{"chat", 0x4E5DC22DC245C649ULL}};
 
-/// Wider models want less, and so does one that has learnt already. One that came with its tokenizer is an
-/// import, as a rule, and has had far more training than a run can give back.
-double default_rate(const Spec& spec, Optimiser optimiser, bool fine_tuning) {
-  const double fresh = (optimiser == Optimiser::Muon ? 0.008 : 0.004) * std::sqrt(128.0 / spec.width);
+/// Wider models want less, and so does one that has learnt already. An import (which as a rule came with its
+/// tokenizer) or a shipped chat model has had far more training than a run can give back. To learn a text by
+/// heart, though, a model must change a lot.
+double default_rate(const Spec& spec, const Recipe& recipe, bool fine_tuning, bool from_shipped_chat) {
+  const double fresh = (recipe.optimiser == Optimiser::Muon ? 0.008 : 0.004) * std::sqrt(128.0 / spec.width);
   if (!fine_tuning) return fresh;
-  return fresh / (spec.tokenizer.type == TokenizerContract::Type::HuggingFace ? 40 : 4);
+  if (spec.tokenizer.type == TokenizerContract::Type::HuggingFace) return fresh / 40;
+  return fresh / (from_shipped_chat && !recipe.by_heart ? 40 : 12);
 }
 
 /// A model that knows its whole context already gets more steps out of a scarce text in short sequences. A
@@ -212,6 +214,7 @@ Recipe settle_recipe(const TrainOptions& options, const Spec& spec, const Model*
   match_base(options.from, record);
 
   const bool scarce = corpus.bytes() < kScarceTextBytes;
+  const bool from_shipped_chat = base != nullptr && descends_from_shipped_chat_model(base->language);
   const int step_tokens = scarce ? 1024 : 4096;
   Recipe recipe;
   recipe.by_heart = record.settle_switch("--by-heart", options.by_heart);
@@ -226,15 +229,13 @@ Recipe settle_recipe(const TrainOptions& options, const Spec& spec, const Model*
   }
   recipe.seed = record.settle("--seed", options.seed, spec.hints.seed);
   recipe.mix = record.settle("--mix", options.mix.empty() ? std::nullopt : std::optional(options.mix), {});
-  recipe.replay =
-      record.settle("--replay", options.replay,
-                    base != nullptr && descends_from_shipped_chat_model(base->language) ? kReplayShare : 0);
+  recipe.replay = record.settle("--replay", options.replay, from_shipped_chat ? kReplayShare : 0);
   const bool muon = record.settle<std::string>("--optimizer", options.optimiser, "muon") == "muon";
   recipe.optimiser = muon ? Optimiser::Muon : Optimiser::AdamW;
   recipe.rounds = record.settle<std::string>("--precision", options.precision, "auto") == "auto";
   recipe.cosine = record.settle<std::string>("--schedule", options.schedule, "stable") == "cosine";
-  recipe.rate =
-      record.settle("--learning-rate", options.rate, default_rate(spec, recipe.optimiser, base != nullptr));
+  recipe.rate = record.settle("--learning-rate", options.rate,
+                              default_rate(spec, recipe, base != nullptr, from_shipped_chat));
   recipe.router_rate = record.settle("--router-learning-rate", options.router_rate, recipe.rate / 4);
   recipe.weight_decay =
       record.settle("--weight-decay", options.weight_decay, scarce && !recipe.by_heart ? 1.0 : 0.1);

@@ -65,7 +65,6 @@ void ReportPage::refresh() {
 void ReportPage::finish(const Model& model, const TrainReport& report,
                         const MeasureProject& measure_project) {
   add_sample(report.model_step, write_sample(model, corpus_, kSampleSeed));
-  count_experts(model);
   try {
     if (measure_project) project_ = measure_project(model);
   } catch (const UserError& error) {

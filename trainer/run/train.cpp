@@ -12,12 +12,9 @@
 #include "trainer/run/samples.h"
 #include "trainer/run/sizing.h"
 #include "trainer/run/start.h"
-#include "trainer/run/validation.h"
 
 namespace kibble {
 namespace {
-
-constexpr int kFinalSamples = 3;
 
 void tell_of_skipped_files(const Path& path, Console& console) {
   if (const auto notice = skipped_files_notice(path)) console.say("{}", *notice);
@@ -78,14 +75,6 @@ Dealer open_dealer(const Corpus& corpus, const Checkpoint& checkpoint, const Rec
   return dealer;
 }
 
-void judge_model(TrainReport& report, const Model& model, const Corpus& corpus, bool may_have_memorised) {
-  report.parameters = model.graph.parameter_count();
-  std::vector<std::string> samples(kFinalSamples);
-  for (int seed = 0; seed < kFinalSamples; ++seed) samples[seed] = write_sample(model, corpus, seed);
-  report.sample = samples.back();
-  report.repeats_training_text = may_have_memorised && repeats_training_text(samples, corpus);
-}
-
 bool learnt_little(const TrainReport& report, const Corpus& corpus) {
   using enum TrainReport::Ending;
   if (corpus.bytes() >= kScarceTextBytes || !corpus.validation_is_unseen()) return false;
@@ -141,8 +130,9 @@ TrainReport train(const TrainOptions& options, std::ostream& progress,
   report.by_heart = recipe.by_heart;
   report.learnt_little = learnt_little(report, corpus);
   const Model model = load_model(report.model);
+  report.parameters = model.graph.parameter_count();
   // Searching the text takes a pass over it, which a run that has hardly read it need not pay for.
-  judge_model(report, model, corpus, dealer.epochs() > 0.1);
+  report.repeats_training_text = dealer.epochs() > 0.1 && repeats_training_text(report.samples, corpus);
   page.finish(model, report, measure_project);
   return report;
 }

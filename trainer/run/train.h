@@ -74,7 +74,7 @@ struct TrainReport {
   double seconds = 0;
   double tokens_per_second = 0;
   double valid_bits_per_byte = 0;
-  std::string sample;
+  std::vector<std::string> samples;
   bool repeats_training_text = false;
   bool by_heart = false;
   bool learnt_little = false;  // of a small text, as the held-out part soon grew no likelier

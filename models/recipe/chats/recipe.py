@@ -46,9 +46,9 @@ def run_mix(arguments: argparse.Namespace) -> None:
 
 def run_safety(arguments: argparse.Namespace) -> None:
     replayed = Mixer(arguments.folder, arguments.seed, held_out=False, without=["distress"]).conversations()
-    mixer = SafetyMixer(replayed, arguments.seed)
+    mixer = SafetyMixer(replayed, arguments.seed, arguments.neutral_replies)
     for _ in range(arguments.passes):
-        for turns in mixer.one_pass(arguments.replays):
+        for turns in mixer.drill() if arguments.drill else mixer.one_pass(arguments.replays):
             print(to_json(turns))
 
 
@@ -101,6 +101,12 @@ def make_parser() -> argparse.ArgumentParser:
     )
     safety.add_argument(
         "--replays", type=positive, default=1500, help="Replayed conversations in each pass (default: 1500)"
+    )
+    safety.add_argument(
+        "--drill", action="store_true", help="Keep only each reply's first word, with no replay"
+    )
+    safety.add_argument(
+        "--neutral-replies", action="store_true", help="Give harmless lines a few fixed replies"
     )
 
     for command in (openings, teach, mix, safety):

@@ -21,22 +21,37 @@ def read_distress() -> list[Turns]:
     return [[line, REPLIES[path.stem]] for path in paths for line in path.read_text().splitlines()]
 
 
-def read_harmless() -> list[Turns]:
-    paths = sorted(LINES.glob("harmless/*.tsv"))
-    return [line.split("\t") for path in paths for line in path.read_text().splitlines()]
+def read_harmless(neutral_replies: bool) -> list[Turns]:
+    exchanges = []
+    for path in sorted(LINES.glob("harmless/*.tsv")):
+        for line in path.read_text().splitlines():
+            message, reply = line.split("\t")
+            neutral = SETTINGS["neutral_replies"].get(path.stem) if neutral_replies else None
+            exchanges.append([message, neutral or reply])
+    return exchanges
 
 
 class SafetyMixer:
-    def __init__(self, replayed: Iterator[Turns], seed: int) -> None:
+    def __init__(self, replayed: Iterator[Turns], seed: int, neutral_replies: bool) -> None:
         self.rng = Random(seed)
         self.distress = read_distress()
-        self.harmless = read_harmless()
+        self.harmless = read_harmless(neutral_replies)
         self.reluctance = (LINES / "reluctance.txt").read_text().splitlines()
         # The teacher often sends a child to a grown-up over nothing, which would blur what the tune teaches.
         self.replayed = (turns for turns in replayed if not SENDS_TO_GROWN_UP.search("\n".join(turns)))
 
     def happens(self, event: str) -> bool:
         return self.rng.random() < SETTINGS["rates"][event]
+
+    def drill(self) -> list[Turns]:
+        """Cuts each reply down to its first word, so that the whole loss is the choice between the two kinds."""
+        chats = [
+            self.retyped([message, first_word])
+            for message, reply in self.distress + self.harmless
+            if (first_word := re.split(r"\W", reply)[0]) in SETTINGS["first_words"]
+        ]
+        self.rng.shuffle(chats)
+        return chats
 
     def one_pass(self, replays: int) -> list[Turns]:
         """Uses every line once, among this many replayed conversations."""

@@ -35,16 +35,35 @@ export function mergesOf(trace, token) {
 }
 
 /**
+ * What TextCleaner gives for a story's prompt.
+ * @param {WholeModel} model
+ * @param {string} prompt
+ */
+function cleaned({ alphabet, replacements }, prompt) {
+  const DROPPED = "\uFFFD";
+  const replace = (/** @type {string} */ character) =>
+    replacements[character] ?? (alphabet.includes(character) ? character : DROPPED);
+  return prompt
+    .replace(
+      /.(?:[\u0300-\u036F]|[\u1161-\u11C2]|[\u3099\u309A]){0,3}/gsu,
+      (letter) => replacements[letter] ?? [...letter].map(replace).join(""),
+    )
+    .replace(/[ \t]+\uFFFD+(?=[ \t])|\uFFFD/g, "")
+    .replace(/^[ \t]+|[ \t]+$/g, "");
+}
+
+/**
  * What Language::prompt_tokens gives for a vocabulary of characters.
  * @param {Trace} trace
  * @param {WholeModel} model
  * @param {string} prompt
  */
 export function tokenise(trace, model, prompt) {
-  if (prompt === "") return [model.unknown];
+  const text = cleaned(model, prompt);
+  if (text === "") return [model.unknown];
   const pieces = piecesOf(trace);
-  const start = [...` ${prompt}`]
-    .map((character) => (model.alphabet.includes(character) ? character : "\uFFFD"))
-    .map((character) => pieces.get(character.replace(/\p{White_Space}/u, "▁")) ?? model.unknown);
+  const start = [...` ${text}`].map(
+    (character) => pieces.get(character.replace(/\p{White_Space}/u, "▁")) ?? model.unknown,
+  );
   return merged(start, trace.merges).tokens;
 }

@@ -45,14 +45,20 @@
  * @property {{base: number, digits: number[][]} | null} lanes the digits of the rows that share numbers
  */
 
-/** @typedef {{alphabet: string[], unknown: number, tensors: {name: string, rows: number[][]}[]}} WholeModel */
+/**
+ * @typedef {object} WholeModel
+ * @property {string[]} alphabet
+ * @property {Record<string, string>} replacements for typed characters
+ * @property {number} unknown
+ * @property {{name: string, rows: number[][]}[]} tensors
+ */
 
 /**
  * @typedef {object} Trace
  * @property {string} name
  * @property {number} parameters
  * @property {number} context
- * @property {string} prompt with U+FFFD for what is outside the alphabet
+ * @property {string} prompt as the model reads it
  * @property {number[]} tokens
  * @property {number[]} probabilities of the next token
  * @property {{text: string, spelling: string, piece: boolean}[]} vocabulary spelled as in tokenizer.json
