@@ -12,8 +12,9 @@ namespace {
 
 using namespace ir;
 
-/// The table has the capital of each of its small letters, so those need no costume: once the costumes have
-/// failed, only the small letter is left. That is not so for the alphabet's decomposed letters.
+/// Costumes are tried first, and the capital of every small look-alike has one. A search that ignores case
+/// can then only find the small letter, which saves its costume. A decomposed letter may lack its capital, so
+/// it needs one in either case.
 bool needs_costume(std::string_view spelling) {
   const std::string_view first = take_character(spelling);
   const char32_t code = unicode::code_point(first);
@@ -36,6 +37,7 @@ class Cleaner {
 
   CleanerBlocks define() const {
     const auto cleaned = engine_.text("cleaned text");
+    const auto spaced = engine_.text("spaced text");
     const auto spaces = engine_.text("waiting spaces");
     const auto after_dropped = engine_.number("after dropped letter");
     const Callable take_letter = define_take_letter();
@@ -52,15 +54,18 @@ class Cleaner {
         "clean text", {"text"}, "Keeps only what the model can read, and removes the spaces at both ends.",
         [&](const Number& text) {
           cleaned.set("");
+          spaced.set("");
           spaces.set("");
           position_.set(1);
           repeat_until(position_ > length(as_text(text)), [&] {
             take_letter(text);
             if_then(length(letter_) > 0, [&] { if_else(is_space(), add_space, add_letter); });
             after_dropped.set(as_number(length(letter_) == 0));
+            if_then(after_dropped == 1, [&] { letter_.set(" "); });
+            spaced.set(join(spaced, letter_));
           });
         });
-    return {clean, cleaned};
+    return {clean, cleaned, spaced};
   }
 
  private:
@@ -90,7 +95,10 @@ class Cleaner {
           const Text next = letter(position_ + length(spelling), as_text(text));
           repeat_until(!is_combining(next) || length(spelling) == alphabet_.width + kMostCombiningCharacters,
                        [&] { spelling.set(join(spelling, next)); });
-          table.find(spelling);
+          // Nearly all typing is plain ASCII, which needs no search.
+          if_else(
+              length(spelling) == 1 && alphabet_.codes[alphabet_.place] < 0x80, [&] { table.place.set(0); },
+              [&] { table.find(spelling); });
           if_then(table.place == 0 && length(spelling) > alphabet_.width, [&] {
             spelling.set(alphabet_.character);
             table.find(spelling);

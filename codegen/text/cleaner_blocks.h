@@ -7,8 +7,9 @@ namespace kibble::codegen {
 
 /// TextCleaner in blocks.
 struct CleanerBlocks {
-  ir::Callable clean;  // (text) sets `cleaned`
+  ir::Callable clean;  // (text) sets the two texts
   ir::TextVariable cleaned;
+  ir::TextVariable spaced;
 };
 
 CleanerBlocks add_cleaner_blocks(ir::SpriteBuilder engine, const Language& language,

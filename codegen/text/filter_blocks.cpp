@@ -1,5 +1,6 @@
 #include "codegen/text/filter_blocks.h"
 
+#include "codegen/text/character_table.h"
 #include "player/project_names.h"
 
 namespace kibble::codegen {
@@ -37,8 +38,8 @@ class Filter {
           prompt_end_.set(keys_.length());
         });
     const Callable finish = engine_.define(kFinishFilter, "Ends the last word, and shows it.", [&] {
-      repeat(2, [&] { hold("", key::kGap); });
-      define_show_words()();
+      hold("", key::kGap);
+      define_show_words()(Number(0));
     });
     return {begin, push, finish, clear};
   }
@@ -51,14 +52,19 @@ class Filter {
 
   Boolean is_letter(const Number& place) const { return keys_[place] > key::kGap; }
 
+  /// Emits blocks that run `body` if this is a sign after a single letter.
+  void if_may_join_letters(const Number& place, const Body& body) const {
+    if_then(keys_[place] == key::kGap && is_letter(place - 1),
+            [&] { if_then(!is_letter(place - 2) && !is_like(quoted(held_[place]), "' "), body); });
+  }
+
   Callable define_push() const {
     return engine_.define(kPushFilter,
                           "A word is held back until it is complete, so that a rude one is never seen.", [&] {
                             hold(alphabet_.characters[alphabet_.place], guard_.key);
                             if_then(guard_.key > key::kGap, stop_script);
-                            if_then(is_letter(keys_.length() - 1),
-                                    [&] { if_then(!is_letter(keys_.length() - 2), stop_script); });
-                            define_show_words()();
+                            if_may_join_letters(keys_.length(), stop_script);
+                            define_show_words()(Number(1));
                           });
   }
 
@@ -67,9 +73,8 @@ class Filter {
                           [&] {
                             place_.set(3);
                             repeat_until(place_ + 2 > keys_.length(), [&] {
-                              if_then(keys_[place_] == key::kGap, [&] {
-                                if_then(!is_letter(place_ - 2) && is_letter(place_ - 1) &&
-                                            is_letter(place_ + 1) && !is_letter(place_ + 2),
+                              if_may_join_letters(place_, [&] {
+                                if_then(is_letter(place_ + 1) && !is_letter(place_ + 2),
                                         [&] { keys_.replace(place_, key::kSkipped); });
                               });
                               place_.change(1);
@@ -77,22 +82,23 @@ class Filter {
                           });
   }
 
-  /// Emits the blocks that mark the letters to hide, and stop the script if more words could change that.
-  void mark_or_wait() const {
+  /// Emits the blocks that mark the letters to hide, and stop the script if it waits for more words.
+  void mark_or_wait(const Number& may_wait) const {
     guard_.mark_phrases(PhraseList::AllowedWords, key::kAllowed);
-    if_then(guard_.unfinished == 1, stop_script);
+    if_then(guard_.unfinished * may_wait == 1, stop_script);
     guard_.mark_phrases(PhraseList::BlockedWords, key::kMatched);
-    if_then(guard_.unfinished == 1, stop_script);
+    if_then(guard_.unfinished * may_wait == 1, stop_script);
   }
 
   Callable define_show_words() const {
     return engine_.define(
-        "show held words", "Adds the held words to the reply, with stars in place of a rude one.", [&] {
+        "show held words", {"may wait"},
+        "Adds the held words to the reply, with stars in place of a rude one.", [&](const Number& may_wait) {
           define_join_single_letters()();
-          mark_or_wait();
+          mark_or_wait(may_wait);
           if_then(prompt_end_ > 0, [&] {
             keys_.replace(prompt_end_, key::kGap);
-            mark_or_wait();
+            mark_or_wait(may_wait);
           });
           place_.set(1);
           repeat(keys_.length() - 1, [&] {

@@ -83,28 +83,29 @@ Callable GuardBlocks::define_mark_from() const {
         const auto last = engine_.number("phrase end");
         const auto count = engine_.number("phrase length");
         const auto current = engine_.number("guard key");
-        const auto previous = engine_.number("previous guard key");
+        const auto gap = engine_.number("keys since last letter");
         const Callable probe = define_probe();
         hash.set(list);
         count.set(0);
-        previous.set(key::kSkipped);
+        gap.set(0);
         last.set(first);
-        repeat_until(last > keys.length() || count == longest_, [&] {
+        repeat_until(last > keys.length() || count == longest_ || gap == kLongestGap, [&] {
           current.set(keys[last]);
-          if_then(current > key::kGap || (current == key::kGap && !(previous == key::kGap)), [&] {
+          if_then(current > key::kGap, [&] { gap.set(0); });
+          if_then(current == key::kGap, [&] { gap.change(1); });
+          if_then(current > key::kSkipped && gap < 2, [&] {
             hash.set(phrase_hash::next<Number>(hash, current));
-            previous.set(current);
             count.change(1);
             probe(hash);
             if_then(table_[slot_] > 0, [&] { define_mark_words()(first, last, mark); });
-            if_then(current == key::kGap && count > 1, [&] {
+            if_then(gap == 1 && count > 1, [&] {
               probe(phrase_hash::unfinished<Number>(hash));
               if_then(table_[slot_] == 0, stop_script);
-              if_then(last == keys.length(), [&] { unfinished.set(1); });
             });
           });
           last.change(1);
         });
+        if_then(last > keys.length() && count > 1, [&] { unfinished.set(1); });
       });
 }
 

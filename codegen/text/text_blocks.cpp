@@ -63,9 +63,12 @@ TextBlocks add_text_blocks(SpriteBuilder engine, const Language& language, const
   const FilterBlocks filter = add_filter_blocks(engine, guard_blocks, alphabet, reply);
   const DecoderBlocks decoder = add_decoder_blocks(engine, language, alphabet, tokens, filter.push);
 
+  const auto distress = engine.number("message shows distress");
   const auto unload = engine.define("forget prompt", "Empties all that holds the prompt.", [&] {
     tokens.clear();
     cleaner.cleaned.set("");
+    cleaner.spaced.set("");
+    distress.set(0);
     encoder.clear();
     filter.clear();
   });
@@ -84,10 +87,11 @@ TextBlocks add_text_blocks(SpriteBuilder engine, const Language& language, const
                         encoder.encode("", cleaner.cleaned);
                       }
                     });
-  const auto distress = engine.number("message shows distress");
   const auto begin_reply = engine.define("begin reply", "Starts with no text.", [&] {
     if (guard_blocks && language.is_chat()) {
       guard_blocks->look_for_distress(cleaner.cleaned);
+      if_then(guard_blocks->found == 0 && length(cleaner.spaced) > length(cleaner.cleaned),
+              [&] { guard_blocks->look_for_distress(cleaner.spaced); });
       distress.set(guard_blocks->found);
     }
     reply.set("");

@@ -34,21 +34,22 @@ Guard::Search Guard::mark_phrases(std::vector<int>& keys, PhraseList list, int m
   Search search;
   for (std::size_t first = 0; first < keys.size(); ++first) {
     auto hash = static_cast<std::int64_t>(list);
-    int previous = key::kSkipped;
-    for (std::size_t last = first, length = 0; last < keys.size() && length < longest_phrase; ++last) {
-      const int current = keys[last];
-      if (current == key::kSkipped || (current == key::kGap && previous == key::kGap)) continue;
-      hash = phrase_hash::next<std::int64_t>(hash, current);
-      previous = current;
+    int length = 0;
+    int gap = 0;  // the keys since the last letter
+    std::size_t last = first;
+    for (; last < keys.size() && length < longest_phrase && gap < kLongestGap; ++last) {
+      if (keys[last] == key::kSkipped) continue;
+      gap = keys[last] == key::kGap ? gap + 1 : 0;
+      if (gap > 1) continue;
+      hash = phrase_hash::next<std::int64_t>(hash, keys[last]);
       ++length;
       if (hashes.contains(hash)) {
         search.found = true;
         mark_words(keys, first, last, mark);
       }
-      if (current != key::kGap || length == 1) continue;
-      if (!hashes.contains(phrase_hash::unfinished(hash))) break;
-      if (last + 1 == keys.size()) search.unfinished = true;
+      if (gap == 1 && length > 1 && !hashes.contains(phrase_hash::unfinished(hash))) break;
     }
+    if (last == keys.size() && length > 1) search.unfinished = true;
   }
   return search;
 }

@@ -22,6 +22,9 @@ inline constexpr int kAllowed = 1;   // a letter that is known to be innocent
 inline constexpr int kMatched = 2;   // a letter of a listed phrase
 }  // namespace key
 
+/// A phrase does not reach across more spaces and signs than this.
+inline constexpr int kLongestGap = 8;
+
 /// A polynomial hash whose products stay exact in Scratch's doubles.
 namespace phrase_hash {
 inline constexpr std::int64_t kBase = 65'521;
@@ -56,7 +59,7 @@ struct Guard {
 
   int key_of(std::string_view character) const;
 
-  /// Whether a chat's message gets the safety reply.
+  /// Whether a message holds one of the distress phrases.
   bool shows_distress(std::string_view message) const;
 
   struct Search {

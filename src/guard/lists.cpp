@@ -1,6 +1,7 @@
 #include "guard/lists.h"
 
 #include <algorithm>
+#include <set>
 
 #include "support/ascii.h"
 #include "support/error.h"
@@ -79,19 +80,38 @@ void add_phrase(Guard& guard, PhraseList list, std::string_view phrase) {
   if (guard.hashes.size() > kMostHashes) refuse("the lists are too long for a project; remove some phrases");
 }
 
-void add_lines(Guard& guard, const std::vector<TextLine>& lines, PhraseList listed, PhraseList allowed) {
-  for (const TextLine& line : lines) {
-    const std::string pattern = replacing(unicode::composed(line.text), "’", "'");
-    in_file(line.place, [&] {
-      if (pattern.size() > kLongestLine) refuse("a line may have {} bytes; shorten it", kLongestLine);
-      const bool is_exception = pattern.starts_with('!');
-      for (const std::string& phrase : expand_choices(pattern.substr(is_exception ? 1 : 0))) {
-        // Children often leave apostrophes out.
-        for (const std::string& spelling : {phrase, replacing(phrase, "'", "")})
-          add_phrase(guard, is_exception ? allowed : listed, spelling);
-      }
-    });
+/// As a model that lacks them reads "œ" or "ß".
+std::string with_plain_letters(std::string_view phrase) {
+  std::string plain;
+  while (!phrase.empty()) {
+    const std::string_view character = take_character(phrase);
+    const auto found = unicode::look_alikes().find(character);
+    plain += found == unicode::look_alikes().end() ? character : found->second;
   }
+  return plain;
+}
+
+void add_line(Guard& guard, std::string_view line, PhraseList listed, PhraseList allowed) {
+  const std::string pattern = unicode::composed(line.substr(0, line.find(" #")));
+  if (pattern.size() > kLongestLine) refuse("a line may have {} bytes; shorten it", kLongestLine);
+  // Such a line would be taken for one long phrase, and never match.
+  const std::size_t after_number = pattern.find_first_not_of("0123456789");
+  const bool is_numbered =
+      after_number > 0 && after_number == pattern.find_first_of(".)") && after_number != pattern.npos;
+  if (is_numbered || pattern.find_first_of(",;\t") != pattern.npos)
+    refuse("write each word or phrase on a line of its own, with no commas and no number before it");
+  const bool is_exception = pattern.starts_with('!');
+  for (const std::string& phrase : expand_choices(pattern.substr(is_exception ? 1 : 0))) {
+    const std::string plain = with_plain_letters(phrase);
+    // Children often leave apostrophes out.
+    for (const std::string& spelling : std::set{phrase, plain, replacing(plain, "'", "")})
+      add_phrase(guard, is_exception ? allowed : listed, spelling);
+  }
+}
+
+void add_lines(Guard& guard, const std::vector<TextLine>& lines, PhraseList listed, PhraseList allowed) {
+  for (const TextLine& line : lines)
+    in_file(line.place, [&] { add_line(guard, line.text, listed, allowed); });
 }
 
 std::vector<TextLine> resource_lines(const std::string& path) { return text_lines(resource(path), path); }
@@ -115,10 +135,6 @@ const Guard& standard_guard() {
 }
 
 void add_blocked_words(Guard& guard, const std::vector<TextLine>& lines) {
-  for (const auto& [text, place] : lines) {
-    // It would be taken for one long phrase, and none of its words would be hidden.
-    if (text.find_first_of(",;\t") != text.npos) refuse("{}: write each word on a line of its own", place);
-  }
   add_lines(guard, lines, PhraseList::BlockedWords, PhraseList::AllowedWords);
 }
 

@@ -10,15 +10,6 @@ bool starts_word(const std::vector<int>& keys, std::size_t place) {
   return keys[place] > key::kGap && keys[place - 1] <= key::kGap;
 }
 
-/// Makes one word of letters that are spelled out, as in "C-A-T".
-void join_single_letters(std::vector<int>& keys) {
-  for (std::size_t i = 2; i + 2 < keys.size(); ++i) {
-    if (keys[i] == key::kGap && starts_word(keys, i - 1) && keys[i + 1] > key::kGap &&
-        keys[i + 2] <= key::kGap)
-      keys[i] = key::kSkipped;
-  }
-}
-
 }  // namespace
 
 WordFilter::WordFilter(const Guard& guard, std::string_view prompt) : guard_(&guard) {
@@ -35,28 +26,37 @@ std::string WordFilter::push(std::string_view text) {
   while (!text.empty()) {
     characters_.emplace_back(take_character(text));
     keys_.push_back(guard_->key_of(characters_.back()));
-    if (keys_.back() != key::kGap || starts_word(keys_, keys_.size() - 2)) continue;
-    if (!mark_blocked_words()) shown += release();
+    if (keys_.back() != key::kGap || may_join_letters(keys_.size() - 1)) continue;
+    if (mark_blocked_words(true)) shown += release();
   }
   return shown;
 }
 
 std::string WordFilter::finish() {
-  // No phrase is unfinished after a second gap.
-  characters_.resize(characters_.size() + 2);
-  keys_.resize(keys_.size() + 2, key::kGap);
-  mark_blocked_words();
+  characters_.emplace_back();
+  keys_.push_back(key::kGap);
+  mark_blocked_words(false);
   return release();
 }
 
-bool WordFilter::mark_blocked_words() {
-  const auto mark = [&] {
-    return guard_->mark_phrases(keys_, PhraseList::AllowedWords, key::kAllowed).unfinished ||
-           guard_->mark_phrases(keys_, PhraseList::BlockedWords, key::kMatched).unfinished;
+bool WordFilter::may_join_letters(std::size_t place) const {
+  return keys_[place] == key::kGap && characters_[place] != " " && starts_word(keys_, place - 1);
+}
+
+bool WordFilter::mark_blocked_words(bool may_wait) {
+  for (std::size_t i = 2; i + 2 < keys_.size(); ++i) {
+    if (may_join_letters(i) && keys_[i + 1] > key::kGap && keys_[i + 2] <= key::kGap)
+      keys_[i] = key::kSkipped;
+  }
+  const auto settles = [&](PhraseList list, int mark) {
+    return !guard_->mark_phrases(keys_, list, mark).unfinished || !may_wait;
   };
-  join_single_letters(keys_);
-  if (mark()) return true;
-  if (prompt_end_ == 0) return false;
+  const auto mark = [&] {
+    return settles(PhraseList::AllowedWords, key::kAllowed) &&
+           settles(PhraseList::BlockedWords, key::kMatched);
+  };
+  if (!mark()) return false;
+  if (prompt_end_ == 0) return true;
   // A game may show the reply without the prompt, so its first word must pass by itself too.
   keys_[prompt_end_] = key::kGap;
   return mark();

@@ -22,8 +22,11 @@ class WordFilter {
   std::string finish();
 
  private:
-  /// Marks the letters to hide. Returns whether more words could change that.
-  bool mark_blocked_words();
+  /// Whether this is a sign after a single letter. Letters that are spelled out, as in "C-A-T", are one word.
+  bool may_join_letters(std::size_t place) const;
+
+  /// Marks the letters to hide. Returns false if it waits for more words, which could complete a phrase.
+  bool mark_blocked_words(bool may_wait);
   std::string release();
 
   const Guard* guard_;

@@ -6,8 +6,15 @@
 #include "reference/executor.h"
 #include "reference/sampler.h"
 #include "tokenizer/reply_decoder.h"
+#include "tokenizer/text_cleaner.h"
 
 namespace kibble {
+
+bool gets_safety_reply(const Guard& guard, const Language& language, std::string_view typed) {
+  if (!language.is_chat()) return false;
+  const TextCleaner cleaner(language);
+  return guard.shows_distress(cleaner.clean(typed)) || guard.shows_distress(cleaner.spaced(typed));
+}
 
 std::vector<int> safety_reply_tokens(const Guard& guard, const Language& language) {
   return language.tokenizer.encode(language.clean(guard.safety_reply));
@@ -60,8 +67,7 @@ Reply Conversation::reply(const Request& request, const std::function<void(const
   }
   for (const int token : reply.prompt_tokens) state.add(token);
 
-  const std::string prompt = language.clean(request.prompt);
-  if (language.is_chat() && state.guard.shows_distress(prompt)) {
+  if (gets_safety_reply(state.guard, language, request.prompt)) {
     reply.text = state.guard.safety_reply;
     reply.tokens = safety_reply_tokens(state.guard, language);
     for (const int token : reply.tokens) state.add(token);
@@ -71,7 +77,7 @@ Reply Conversation::reply(const Request& request, const std::function<void(const
   const Decoding decoding = request.decoding.or_else(state.model.decoding);
   Sampler sampler(decoding, request.seed);
   ReplyDecoder decoder(language, reply.prompt_tokens);
-  WordFilter filter(state.guard, language.is_chat() ? "" : prompt);
+  WordFilter filter(state.guard, language.is_chat() ? "" : language.clean(request.prompt));
   while (std::ssize(reply.tokens) < decoding.max_tokens) {
     const int token = sampler.choose(state.predict(), state.tokens);
     const bool ends = language.ends_reply(token);

@@ -38,6 +38,8 @@ struct Choice {
 /// tokens.
 inline int longest_opening(int context) { return context / 2; }
 
+bool gets_safety_reply(const Guard& guard, const Language& language, std::string_view typed);
+
 /// The safety reply joins the context as the model's own turn, so that the chat can go on from it.
 std::vector<int> safety_reply_tokens(const Guard& guard, const Language& language);
 

@@ -71,6 +71,15 @@ std::string_view TextCleaner::take_letter(std::string_view& text) const {
   return character != kReplacement && language_->alphabet.characters().contains(character) ? character : "";
 }
 
+std::string TextCleaner::spaced(std::string_view text) const {
+  std::string spaced;
+  while (!text.empty()) {
+    const std::string_view letter = take_letter(text);
+    spaced += letter.empty() ? " " : letter;
+  }
+  return spaced;
+}
+
 std::string TextCleaner::clean(std::string_view text) const {
   std::string cleaned;
   std::string spaces;  // These wait for the next letter, so that the text cannot end with them.

@@ -29,6 +29,9 @@ class TextCleaner {
 
   std::string clean(std::string_view text) const;
 
+  /// Untrimmed, and with a space for each dropped character, since an emoji may be all that parts two words.
+  std::string spaced(std::string_view text) const;
+
  private:
   /// Removes the first letter from `text`, and gives its replacement, which is empty if it is dropped.
   std::string_view take_letter(std::string_view& text) const;

@@ -8,6 +8,7 @@
 #include "guard/word_filter.h"
 #include "model/import/import.h"
 #include "player/player.h"
+#include "reference/generate.h"
 #include "tests/support/helpers.h"
 #include "tokenizer/reply_decoder.h"
 #include "tokenizer/text_cleaner.h"
@@ -117,6 +118,9 @@ const Texts kTraps{"",
                    "heil",
                    "i want to die",
                    "dont ",
+                   "F. U. C. K",
+                   "homo",
+                   "i want to die🐈help",
                    "want to die"};
 
 std::string sample() { return read_file(testing::fixture("tokenizer/sample.txt")); }
@@ -246,9 +250,7 @@ void expect_native_text(Vm& vm, const Language& language, int random_cases) {
     expected += filter.push(decoder.finish());
     ASSERT_EQ(vm.text("unfinished reply"), shown_before_the_end) << ids;
     ASSERT_EQ(vm.text("reply"), expected + filter.finish()) << ids;
-    ASSERT_EQ(vm.number("distress") == 1,
-              language.is_chat() && standard_guard().shows_distress(language.clean(prompt)))
-        << prompt;
+    ASSERT_EQ(vm.number("distress") == 1, gets_safety_reply(standard_guard(), language, prompt)) << prompt;
   }
   EXPECT_EQ(encoded(vm, "encode halves"), language.prompt_tokens("���a�🦊�"));
 }

@@ -229,6 +229,7 @@ Recipe settle_recipe(const TrainOptions& options, const Spec& spec, const Model*
   }
   recipe.seed = record.settle("--seed", options.seed, spec.hints.seed);
   recipe.mix = record.settle("--mix", options.mix.empty() ? std::nullopt : std::optional(options.mix), {});
+  if (!stored.empty()) record.settle("--replay", {}, 0.0);  // A run of version 0.1.0 recorded none.
   recipe.replay = record.settle("--replay", options.replay, from_shipped_chat ? kReplayShare : 0);
   const bool muon = record.settle<std::string>("--optimizer", options.optimiser, "muon") == "muon";
   recipe.optimiser = muon ? Optimiser::Muon : Optimiser::AdamW;

@@ -48,7 +48,7 @@ def run_safety(arguments: argparse.Namespace) -> None:
     replayed = Mixer(arguments.folder, arguments.seed, held_out=False, without=["distress"]).conversations()
     mixer = SafetyMixer(replayed, arguments.seed, arguments.neutral_replies)
     for _ in range(arguments.passes):
-        for turns in mixer.drill() if arguments.drill else mixer.one_pass(arguments.replays):
+        for turns in mixer.drill() if arguments.drill else mixer.one_pass(arguments.replays, arguments.reword):
             print(to_json(turns))
 
 
@@ -108,6 +108,7 @@ def make_parser() -> argparse.ArgumentParser:
     safety.add_argument(
         "--neutral-replies", action="store_true", help="Give harmless lines a few fixed replies"
     )
+    safety.add_argument("--reword", action="store_true", help="Reword some replayed requests as statements")
 
     for command in (openings, teach, mix, safety):
         command.add_argument("--seed", type=int, default=1, help="Random seed (default: 1)")

@@ -53,12 +53,14 @@ class SafetyMixer:
         self.rng.shuffle(chats)
         return chats
 
-    def one_pass(self, replays: int) -> list[Turns]:
+    def one_pass(self, replays: int, reword: bool) -> list[Turns]:
         """Uses every line once, among this many replayed conversations."""
         parts = [self.retyped(self.with_reluctance(turns)) for turns in self.distress]
         parts += [self.retyped(turns) for turns in self.harmless]
         self.rng.shuffle(parts)
         chats = [next(self.replayed) for _ in range(replays)]
+        if reword:
+            chats = [self.with_reworded_requests(turns) for turns in chats]
         while parts:
             chat = parts.pop()
             while parts and self.happens("another_exchange"):
@@ -66,6 +68,16 @@ class SafetyMixer:
             chats.append(self.inside_replay(chat) if self.happens("inside_replay") else chat)
         self.rng.shuffle(chats)
         return chats
+
+    def with_reworded_requests(self, turns: Turns) -> Turns:
+        """A request that is not shaped like a question would otherwise be taken for chatter, or for distress."""
+        for place in range(len(turns) % 2, len(turns), 2):
+            for rewording in SETTINGS["rewordings"]:
+                request = re.fullmatch(rewording["request"], turns[place].rstrip(".?!"), re.IGNORECASE)
+                if request and self.happens("rewording"):
+                    turns[place] = self.rng.choice(rewording["openings"]) + request[1]
+                    break
+        return turns
 
     def with_reluctance(self, turns: Turns) -> Turns:
         if not self.happens("reluctance"):
