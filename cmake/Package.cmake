@@ -2,7 +2,7 @@
 include(GNUInstallDirs)
 
 install(TARGETS kibble RUNTIME_DEPENDENCY_SET libraries)
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY models TYPE DOC PATTERN *.safetensors EXCLUDE PATTERN __pycache__ EXCLUDE)
 

@@ -3,7 +3,7 @@
 #include <utf8.h>
 
 #include <algorithm>
-#include <functional>
+#include <span>
 
 #include "codegen/text/search.h"
 #include "support/error.h"
@@ -28,17 +28,18 @@ Boolean sorts_between(const std::string& below, const Text& unit, const std::str
 CharacterTable add_character_table(SpriteBuilder engine, const std::string& name,
                                    std::vector<std::string> characters,
                                    bool (*needs_costume)(std::string_view)) {
-  const auto costumed = std::ranges::stable_partition(characters, std::not_fn(needs_costume));
-  std::ranges::sort(characters.begin(), costumed.begin(), {},
-                    [](const std::string& character) { return utf8::utf8to16(character); });
-  const std::size_t searched = characters.size() - costumed.size();
+  std::ranges::sort(characters, {}, [&](const std::string& character) {
+    return std::pair(needs_costume(character), utf8::utf8to16(character));
+  });
+  const std::size_t searched = characters.size() - std::ranges::count_if(characters, needs_costume);
 
   std::vector<Costume>& costumes = engine.sprite().costumes;
   if (costumes.empty()) costumes.push_back({kNoLetter, kEmptyPicture});
   ensure(costumes.front().name == kNoLetter, "the engine has a costume of its own");
   const double offset = static_cast<double>(searched) - static_cast<double>(costumes.size());
   const std::string prefix = name + " ";
-  for (const std::string& character : costumed) costumes.push_back({prefix + character, kEmptyPicture});
+  for (const std::string& character : std::span(characters).subspan(searched))
+    costumes.push_back({prefix + character, kEmptyPicture});
 
   const auto list = engine.texts(name + " characters", characters);
   const auto place = engine.number(name + " place");

@@ -45,11 +45,11 @@ inline constexpr const char* kActiveParameters = "active_parameters";
 inline constexpr const char* kIgnoreEnd = "ignore_end";  // a benchmark sets it, to get replies of one length
 inline constexpr const char* kShownPrompt = "shown prompt";  // a story's prompt, cleaned and filtered
 
-// The guard's settings, from which `verify` makes the same guard.
-inline constexpr const char* kGuardHashes = "guard hashes";
-inline constexpr const char* kLongestPhrase = "guard longest phrase";
-inline constexpr const char* kReadsAnyScript = "guard reads any script";
-inline constexpr const char* kSafetyReply = "safety reply";
+// `verify` makes the same guard from these. They have no spaces, or goboscript would rename them.
+inline constexpr const char* kGuardHashes = "guard_hashes";
+inline constexpr const char* kLongestPhrase = "guard_longest_phrase";
+inline constexpr const char* kReadsAnyScript = "guard_reads_any_script";
+inline constexpr const char* kSafetyReply = "safety_reply";
 }  // namespace engine_state
 
 }  // namespace kibble

@@ -216,7 +216,9 @@ test("the page follows what is typed, by keyboard alone", needsVm(), async (t) =
   await page.getByRole("tab", { name: "Exercises" }).click();
   const stranger = page.locator(".card", { hasText: "A stranger" });
   assert.match(await stranger.textContent(), /Not solved/);
-  await page.fill("#prompt", "🦊".repeat(40));
+  await page.fill("#prompt", "🦊");
+  assert.match(await stranger.textContent(), /Not solved/);
+  await page.fill("#prompt", "@".repeat(40));
   assert.match(await stranger.textContent(), /✓ Solved/);
   assert.match(await page.getByRole("status").textContent(), /41 tokens.*first 32/);
 });

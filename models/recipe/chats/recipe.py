@@ -48,7 +48,9 @@ def run_safety(arguments: argparse.Namespace) -> None:
     replayed = Mixer(arguments.folder, arguments.seed, held_out=False, without=["distress"]).conversations()
     mixer = SafetyMixer(replayed, arguments.seed, arguments.neutral_replies)
     for _ in range(arguments.passes):
-        for turns in mixer.drill() if arguments.drill else mixer.one_pass(arguments.replays, arguments.reword):
+        for turns in (
+            mixer.drill() if arguments.drill else mixer.one_pass(arguments.replays, arguments.reword)
+        ):
             print(to_json(turns))
 
 

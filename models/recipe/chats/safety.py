@@ -44,7 +44,7 @@ class SafetyMixer:
         return self.rng.random() < SETTINGS["rates"][event]
 
     def drill(self) -> list[Turns]:
-        """Cuts each reply down to its first word, so that the whole loss is the choice between the two kinds."""
+        """Cuts each reply to its first word, so that the loss measures only the choice between the kinds."""
         chats = [
             self.retyped([message, first_word])
             for message, reply in self.distress + self.harmless
@@ -70,7 +70,7 @@ class SafetyMixer:
         return chats
 
     def with_reworded_requests(self, turns: Turns) -> Turns:
-        """A request that is not shaped like a question would otherwise be taken for chatter, or for distress."""
+        """A request that is not shaped like a question would otherwise be taken for chatter or distress."""
         for place in range(len(turns) % 2, len(turns), 2):
             for rewording in SETTINGS["rewordings"]:
                 request = re.fullmatch(rewording["request"], turns[place].rstrip(".?!"), re.IGNORECASE)

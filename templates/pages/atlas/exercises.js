@@ -21,9 +21,10 @@ const EXERCISES = [
   },
   {
     title: "A stranger",
-    task: "Write something that the model has no token for.",
-    lesson: "Every character that the training text lacked becomes <unk>. The model cannot tell them apart.",
-    solved: ({ prompt, tokens, whole_model }) => prompt !== "" && tokens.includes(whole_model?.unknown ?? -1),
+    task: "Write a sign that the model has no token for, such as @.",
+    lesson:
+      "A keyboard character that the training text lacked becomes <unk>, so the model cannot tell them apart. An emoji is simply left out.",
+    solved: ({ tokens, whole_model }) => tokens.length > 1 && tokens.includes(whole_model?.unknown ?? -1),
   },
   {
     title: "Twins",
