@@ -37,6 +37,19 @@ install_npm_packages() {
   [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --ignore-scripts --no-audit --no-fund
 }
 
+# Compiles the libraries of a cross build into a folder, unless they are there. The other arguments are the start of
+# the cmake command, which chooses the toolchain.
+compile_libraries() {
+  local folder=$1
+  shift
+  [[ ! -f $folder/installed ]] || return 0
+  step "Compiling the libraries, in $folder"
+  "$@" -S cmake/libraries -B "$folder/work" -G Ninja --log-level=WARNING --install-prefix "$folder" -DPOOL="$debian_pool"
+  cmake --build "$folder/work" --parallel "$cores" -- -k 0
+  rm -r "$folder/work"
+  touch "$folder/installed"
+}
+
 configure() {
   local options=()
   if [[ ! -f build/CMakeCache.txt ]] && have ninja; then options+=(-G Ninja); fi
@@ -59,4 +72,11 @@ build_sanitized() {
   have "$compiler" || fail "there is no $compiler: run scripts/setup.sh --clang, or set CXX to Clang 16 or later"
   CXX=$compiler cmake -B build-sanitize -G Ninja --log-level=WARNING -DKIBBLE_SANITIZE=ON -DKIBBLE_CUDA=OFF
   cmake --build build-sanitize --parallel "$cores" --target "$@"
+}
+
+# Runs the C++ tests of a build other than the usual one. Two groups are left out. The tests in real VMs run the same
+# C++ code as those that use the block interpreter, and the fibers of the CUDA emulator confuse ASan.
+run_cpp_tests_without_vms() {
+  GTEST_FILTER='-*InTurboWarp:*InScratch:*InRealVm*' \
+    ctest --test-dir "$1" --parallel "$cores" --output-on-failure --no-tests=error --exclude-regex cuda
 }

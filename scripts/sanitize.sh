@@ -7,10 +7,7 @@ step "Building with the sanitizers"
 build_sanitized src_tests codegen_tests trainer_tests desktop_tests fuzz_tests fuzzer kibble
 
 step "C++ tests under the sanitizers"
-# Two groups of tests are skipped. The CUDA emulator's fibers confuse ASan, and the tests in real VMs run the same
-# C++ code as the tests that use the block interpreter.
-GTEST_FILTER='-*InTurboWarp:*InScratch:*InRealVm*' \
-  ctest --test-dir build-sanitize --parallel "$cores" --output-on-failure --no-tests=error --exclude-regex cuda
+run_cpp_tests_without_vms build-sanitize
 
 step "Comparing the projects of the two compilers"
 build kibble

@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # Installs the missing tools and libraries that are needed to build kibble and run its projects, on Debian or Ubuntu.
-# Usage: scripts/setup.sh [--editor] [--lint] [--clang] [--cuda]
+# Usage: scripts/setup.sh [--editor] [--lint] [--clang] [--cuda] [--windows] [--arm64]
 # --editor adds Scratch's editor, which some tests run. --lint adds the tools of lint.sh, --clang those of sanitize.sh and
-# fuzz.sh, and --cuda a CUDA Toolkit if there is none.
+# fuzz.sh, --cuda a CUDA Toolkit if there is none, and --windows and --arm64 the tools of cross_test.sh.
 source "$(dirname "$0")/common.sh"
 for option; do
-  [[ $option =~ ^--(editor|lint|clang|cuda)$ ]] || fail "usage: scripts/setup.sh [--editor] [--lint] [--clang] [--cuda]"
+  [[ $option =~ ^--(editor|lint|clang|cuda|windows|arm64)$ ]] ||
+    fail "usage: scripts/setup.sh [--editor] [--lint] [--clang] [--cuda] [--windows] [--arm64]"
 done
 
 packages=(
@@ -29,6 +30,8 @@ packages=(
   zlib1g-dev
 )
 [[ $* != *--clang* ]] || packages+=("clang-$clang_version" "libclang-rt-$clang_version-dev")
+[[ $* != *--windows* ]] || packages+=(g++-mingw-w64-x86-64-posix make wine wine64)
+[[ $* != *--arm64* ]] || packages+=(g++-aarch64-linux-gnu make qemu-user)
 oldest_node=20
 oldest_highway=1.2.0
 highway_sha256=7e0be78b8318e8bdbf6fa545d2ecb4c90f947df03f7aadc42c1967f019e63343

@@ -29,19 +29,9 @@ install_emscripten() {
   conda_install "$emscripten_home" "emscripten=${emscripten_home##*-}" 'cmake>=3.24' ninja make
 }
 
-install_libraries() {
-  [[ ! -f $libraries_home/installed ]] || return 0
-  step "Compiling the libraries for WebAssembly, in $libraries_home"
-  emcmake cmake -S cmake/libraries -B "$libraries_home/work" -G Ninja --log-level=WARNING \
-    --install-prefix "$libraries_home" -DPOOL="$debian_pool"
-  cmake --build "$libraries_home/work" --parallel "$cores" -- -k 0
-  rm -r "$libraries_home/work"
-  touch "$libraries_home/installed"
-}
-
 install_emscripten
 export PATH=$emscripten_home/bin:$PATH EM_BINARYEN_ROOT=$binaryen_home
-install_libraries
+compile_libraries "$libraries_home" emcmake cmake
 install_npm_packages
 
 step "Building the studio"

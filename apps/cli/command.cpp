@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "apps/cli/messages/advice.h"
+#include "apps/cli/system/console.h"
 #include "apps/cli/system/signals.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -131,6 +132,7 @@ void print_json(const Json& object) {
 
 int run_program(int argc, char** argv, void (*add_commands)(Command)) {
   survive_file_size_limit();
+  use_utf8_streams();
   CLI::App app("Trains tiny language models and compiles them to Scratch blocks.", "kibble");
   app.set_version_flag("--version", "kibble " KIBBLE_VERSION);
   app.footer(

@@ -71,3 +71,13 @@ library(utfcpp u/utfcpp/utfcpp_4.0.5.orig.tar.gz
 library(yaml-cpp y/yaml-cpp/yaml-cpp_0.7.0+dfsg.orig.tar.xz
         dc63708605404e0b963e0ca3a9619d1c8270eda2839603e6fa0384e5e51e5312 LICENSE
         CMAKE_ARGS -DYAML_CPP_BUILD_TESTS=OFF -DYAML_CPP_BUILD_TOOLS=OFF -DYAML_CPP_BUILD_CONTRIB=OFF)
+
+# The studio has neither a command line nor C++ tests.
+if(NOT EMSCRIPTEN)
+  library(CLI11 c/cli11/cli11_2.1.2+ds.orig.tar.xz
+          8143d20b688e98ccce8e24562d3b68e5f47c12e896c42c7ca8553dbde5bed55d LICENSE
+          CMAKE_ARGS -DCLI11_BUILD_DOCS=OFF -DCLI11_BUILD_EXAMPLES=OFF -DCLI11_BUILD_TESTS=OFF)
+  library(GoogleTest g/googletest/googletest_1.12.1.orig.tar.gz
+          81964fe578e9bd7c94dfdb09c8e4d6e6759e19967e397dbea48d1c10e45d0df2 LICENSE
+          CMAKE_ARGS -DBUILD_GMOCK=OFF)
+endif()

@@ -5,7 +5,6 @@
 #include "support/error.h"
 
 #ifdef _WIN32
-#define NOMINMAX
 #include <windows.h>
 #else
 #include <fcntl.h>

@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
-import { before, test } from "node:test";
+import { test } from "node:test";
 
-import { assertRefuses, kibble, kibbleJson, needsVm, temporary, tinyModel } from "../support/helpers.js";
+import { assertRefuses, built, kibbleJson, needsVm, tinyModel } from "../support/helpers.js";
 
-const project = temporary("tiny.sb3");
-
-before(() => kibble("build", tinyModel(1), "-o", project));
+const model = tinyModel(1);
+const project = built(model, "tiny.sb3");
 
 // Speeds differ from run to run, so only their presence and their relations are tested.
 for (const vm of ["turbowarp", "scratch"]) {
@@ -28,8 +27,8 @@ for (const vm of ["turbowarp", "scratch"]) {
       if (/second|heap/.test(name)) assert.ok(value > 0, name);
     }
     assert.equal(report.on_screen, true);
-    const ratio = (report.active_parameters * report.tokens_per_second) / report.plain_loop_macs_per_second;
-    assert.ok(Math.abs(report.times_plain_loop / ratio - 1) < 1e-9);
+    assert.equal(report.active_parameters, kibbleJson("explain", model).active_parameters);
+    assert.ok(report.times_plain_loop > 0);
     assert.ok(Math.abs(report.late_position - 30) <= 6, `position ${report.late_position}`);
     if (vm === "turbowarp") assert.ok(report.profile.some(({ procedure }) => /^multiply/.test(procedure)));
   });

@@ -8,9 +8,8 @@
 #include "support/wording.h"
 
 #ifdef _WIN32
-#ifndef NOMINMAX
-#define NOMINMAX
-#endif
+#include <fcntl.h>
+#include <io.h>
 #include <windows.h>
 #else
 #include <sys/ioctl.h>
@@ -33,6 +32,14 @@ int terminal_columns() {
 }
 
 }  // namespace
+
+void use_utf8_streams() {
+#ifdef _WIN32
+  SetConsoleCP(CP_UTF8);
+  SetConsoleOutputCP(CP_UTF8);
+  _setmode(_fileno(stdout), _O_BINARY);
+#endif
+}
 
 Console::Console(std::ostream& stream)
     : stream_(stream), is_terminal_(&stream == &std::cerr && terminal_columns() > 0) {}

@@ -8,6 +8,9 @@
 
 namespace kibble {
 
+/// Makes a Windows console read and show UTF-8, and stops Windows from changing the line endings of results.
+void use_utf8_streams();
+
 /// Prints lines of text and, on a terminal, keeps a progress bar below them.
 class Console {
  public:

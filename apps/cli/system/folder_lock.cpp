@@ -1,9 +1,6 @@
 #include "apps/cli/system/folder_lock.h"
 
 #ifdef _WIN32
-#ifndef NOMINMAX
-#define NOMINMAX
-#endif
 #include <windows.h>
 #else
 #include <fcntl.h>
