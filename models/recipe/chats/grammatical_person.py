@@ -10,6 +10,7 @@ SECOND_PERSON = {
     "I": "you",
     "me": "you",
     "my": "your",
+    "myself": "yourself",
     "we": "you",
     "us": "you",
     "our": "your",
