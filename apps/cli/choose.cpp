@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/cli/command.h"
+#include "apps/cli/guard_options.h"
 #include "apps/cli/models/model_source.h"
 #include "support/error.h"
 #include "support/wording.h"
@@ -13,6 +14,7 @@ namespace {
 struct ChooseOptions {
   std::string model;
   std::string prompt;
+  GuardOptions guard;
   bool json = false;
 };
 
@@ -23,14 +25,16 @@ void run_choose(const ChooseOptions& options) {
     refuse("{}: it has no chooser; `kibble train` makes one from a table with the columns text and label",
            options.model);
   }
-  const Decision decision = choose(model, *chooser, options.prompt);
+  const GuardedChoice choice =
+      guarded_choice(model, *chooser, options.guard.load(model.language), options.prompt);
   if (options.json) {
-    return print_json({{"choice", decision.label ? Json(chooser->labels[*decision.label]) : Json()},
-                       {"confidence", decision.confidence}});
+    return print_json({{"choice", choice.text.empty() ? Json() : Json(choice.text)},
+                       {"confidence", choice.confidence},
+                       {"is_safety_reply", choice.is_safety_reply}});
   }
-  fmt::print("{}\n", decision.label ? on_one_line(chooser->labels[*decision.label]) : "");
+  fmt::print("{}\n", on_one_line(choice.text));
   std::fflush(stdout);
-  fmt::print(stderr, "{}Confidence: {}\n", decision.label ? "" : "No label fits. ", decision.confidence);
+  fmt::print(stderr, "{}Confidence: {}\n", choice.text.empty() ? "No label fits. " : "", choice.confidence);
 }
 
 }  // namespace
@@ -42,6 +46,7 @@ void add_choose(Command kibble) {
   ChooseOptions& options = command.runs(run_choose);
   command.model_argument(options.model);
   command.option("--prompt", options.prompt, "The text to choose a label for").required();
+  options.guard.add_to(command);
   command.threads_option();
   command.json_flag(options.json);
 }

@@ -41,7 +41,7 @@ void GuardOptions::add_to(Command command) {
       "--blocked-words", blocked_words_file,
       "A file of extra words to hide in replies, one on each line (default: only the built-in list)");
   const Argument distress = command.option("--distress-phrases", distress_phrases_file,
-                                           "A file of extra phrases that make a chat give the safety reply, "
+                                           "A file of extra phrases that get the safety reply, "
                                            "one on each line (default: only the built-in list)");
   command.flag("--no-guard", off, "Turn off the word filter and the safety reply")
       .excludes(blocked)

@@ -10,7 +10,7 @@
 
 namespace kibble::cli {
 
-/// The flags of the guard, which `generate`, `chat` and `build` share.
+/// The flags of the guard, which `generate`, `chat`, `choose` and `build` share.
 struct GuardOptions {
   bool off = false;
   std::string blocked_words_file;

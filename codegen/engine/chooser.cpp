@@ -12,6 +12,7 @@ struct ChooserEmitter {
   const KernelContext& kernels;
   const Interface& interface;
   const Chooser& chooser;
+  const Guard& guard;
   const ForwardPass& forward;
   const ConversationBlocks& conversation;
   int width;
@@ -46,6 +47,7 @@ struct ChooserEmitter {
         [&](const Number& text) {
           conversation.forget_cache();
           conversation.encode_prompt(text, "", 1);
+          if (conversation.check_message) (*conversation.check_message)();
           ir::repeat(tokens.length() - (probe.longest_input - cue_size),
                      [&] { tokens.erase(tokens.length() - probe.closing); });
           for (const int token : probe.cue) tokens.append(token);
@@ -119,9 +121,20 @@ struct ChooserEmitter {
     return best;
   }
 
+  void give_safety_reply() const {
+    choice.set(engine.text(engine_state::kSafetyReply, guard.safety_reply));
+    confidence.set(1);
+    ir::stop_script();
+  }
+
   ir::Callable define_finish() const {
     return engine.define(
-        "pick label", "Scores each label, and gives the best one if its score is high enough.", [&] {
+        "pick label",
+        "Scores each label, and gives the best one if its score is high enough. Someone who may need help "
+        "gets the safety reply instead.",
+        [&] {
+          if (conversation.check_message)
+            ir::if_then(conversation.shows_distress, [&] { give_safety_reply(); });
           standardise();
           const Number best = score_labels();
           const auto odds = [&](const Number& score) {
@@ -139,15 +152,15 @@ struct ChooserEmitter {
 }  // namespace
 
 ChooserBlocks add_chooser(const KernelContext& kernels, const Interface& interface, const Model& model,
-                          const Chooser& chooser, const ModelLayout& layout, const ForwardPass& forward,
-                          const ConversationBlocks& conversation) {
+                          const Chooser& chooser, const Guard& guard, const ModelLayout& layout,
+                          const ForwardPass& forward, const ConversationBlocks& conversation) {
   if (layout.context < chooser.probe.longest_input) {
     refuse("its chooser needs a context of at least {} tokens, not {}", chooser.probe.longest_input,
            layout.context);
   }
   layout.lists.checked_length(std::ssize(chooser.weights));
-  const ChooserEmitter emitter{kernels, interface,    chooser,
-                               forward, conversation, chooser.probe.width(model.graph)};
+  const ChooserEmitter emitter{
+      kernels, interface, chooser, guard, forward, conversation, chooser.probe.width(model.graph)};
   const auto clear = [choice = emitter.choice, confidence = emitter.confidence] {
     choice.set("");
     confidence.set(0);

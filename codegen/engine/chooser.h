@@ -7,7 +7,8 @@ namespace kibble::codegen {
 
 inline constexpr const char* kChooseMessage = "kibble_choose";
 
-/// `choose` of chooser/chooser.h as blocks. It is cut into steps, and a script may yield between any two.
+/// `guarded_choice` of chooser/chooser.h as blocks. It is cut into steps, and a script may yield between any
+/// two.
 struct ChooserBlocks {
   ir::Callable begin;  // (text) leaves the conversation as it is, except that the model must read it again
   ir::Callable step;   // feeds one token to the model
@@ -19,7 +20,7 @@ struct ChooserBlocks {
 
 /// `forward` must keep the probe's hidden states. This also declares the chooser's globals.
 ChooserBlocks add_chooser(const KernelContext& kernels, const Interface& interface, const Model& model,
-                          const Chooser& chooser, const ModelLayout& layout, const ForwardPass& forward,
-                          const ConversationBlocks& conversation);
+                          const Chooser& chooser, const Guard& guard, const ModelLayout& layout,
+                          const ForwardPass& forward, const ConversationBlocks& conversation);
 
 }  // namespace kibble::codegen

@@ -76,7 +76,8 @@ ConversationBlocks add_conversation(const KernelContext& kernels, const Interfac
   const Language& language = model.language;
   const auto prompt = engine.text(engine_state::kOwnPrompt);
   const auto reply = engine.text(engine_state::kOwnReply);
-  const TextBlocks text = add_text_blocks(engine, language, guard, reply, character.stop);
+  const TextBlocks text =
+      add_text_blocks(engine, language, guard, reply, character.stop, character.chooser.has_value());
   const auto tokens = engine.numbers(engine_state::kContext);
   const auto read = engine.number("tokens read");
   const auto choices = engine.number(engine_state::kChoices);
@@ -224,7 +225,9 @@ ConversationBlocks add_conversation(const KernelContext& kernels, const Interfac
           practise,
           length(prompt) > kLongestPrompt || length(interface.system) > kLongestPrompt,
           text.encode_prompt,
-          text.prompt_tokens};
+          text.prompt_tokens,
+          text.check_message,
+          text.shows_distress};
 }
 
 }  // namespace kibble::codegen

@@ -142,7 +142,8 @@ void add_engine(ir::SpriteBuilder engine, const Interface& interface, const Mode
   const ConversationBlocks conversation =
       add_conversation(kernels, interface, model, guard, character, forward, sampler, layout.context);
   std::optional<ChooserBlocks> choosing;
-  if (chooser) choosing = add_chooser(kernels, interface, model, *chooser, layout, forward, conversation);
+  if (chooser)
+    choosing = add_chooser(kernels, interface, model, *chooser, guard, layout, forward, conversation);
   std::vector<WorkingList> working =
       kernel_lists(kernels, lists, choosing ? choosing->memory_size : forward.memory_size);
   working.push_back({sampler.logits, lists.checked_length(tokens)});

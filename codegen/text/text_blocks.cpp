@@ -43,7 +43,7 @@ void add_chat_turns(const Language& language, const CleanerBlocks& cleaner, cons
   append(language.turn_opening(chat.assistant));
 }
 
-/// The distress phrases are most of the guard's size, and a story has no use for them.
+/// The distress phrases are most of the guard's size, and only a chat or a chooser uses them.
 Guard without_distress(Guard guard) {
   for (const std::int64_t hash : guard.distress_hashes) guard.hashes.erase(hash);
   return guard;
@@ -52,7 +52,7 @@ Guard without_distress(Guard guard) {
 }  // namespace
 
 TextBlocks add_text_blocks(SpriteBuilder engine, const Language& language, const Guard& guard,
-                           const TextVariable& reply, const std::string& stop) {
+                           const TextVariable& reply, const std::string& stop, bool has_chooser) {
   const auto tokens = engine.numbers("prompt tokens");
   const auto opening = engine.number("opening tokens", 1);
   const AlphabetBlocks alphabet = add_alphabet_blocks(engine, language.alphabet);
@@ -60,7 +60,8 @@ TextBlocks add_text_blocks(SpriteBuilder engine, const Language& language, const
   const CleanerBlocks cleaner = add_cleaner_blocks(engine, language, alphabet);
   std::optional<GuardBlocks> guard_blocks;
   if (guard.is_on())
-    guard_blocks.emplace(engine, language.is_chat() ? guard : without_distress(guard), alphabet);
+    guard_blocks.emplace(engine, language.is_chat() || has_chooser ? guard : without_distress(guard),
+                         alphabet);
   const auto ended = engine.number("reply ended");
   FilterBlocks filter = add_filter_blocks(engine, guard_blocks, alphabet, reply);
   if (!stop.empty()) filter = add_stop_blocks(engine, stop, alphabet, filter, ended);
@@ -82,19 +83,25 @@ TextBlocks add_text_blocks(SpriteBuilder engine, const Language& language, const
                         encoder.encode("", cleaner.cleaned);
                       }
                     });
+  const auto find_distress = [&] {
+    const GuardBlocks& blocks = guard_blocks.value();
+    blocks.look_for_distress(cleaner.cleaned);
+    if_then(blocks.found == 0 && length(cleaner.spaced) > length(cleaner.cleaned),
+            [&] { blocks.look_for_distress(cleaner.spaced); });
+    distress.set(blocks.found);
+  };
+  std::optional<Callable> check_message;
+  if (guard_blocks && has_chooser)
+    check_message =
+        engine.define("check message", "Finds out whether the prompt needs the safety reply.", find_distress);
   const auto begin_reply = engine.define("begin reply", "Empties the reply, ready for a new one.", [&] {
-    if (guard_blocks && language.is_chat()) {
-      guard_blocks->look_for_distress(cleaner.cleaned);
-      if_then(guard_blocks->found == 0 && length(cleaner.spaced) > length(cleaner.cleaned),
-              [&] { guard_blocks->look_for_distress(cleaner.spaced); });
-      distress.set(guard_blocks->found);
-    }
+    if (guard_blocks && language.is_chat()) check_message ? (*check_message)() : find_distress();
     reply.set("");
     decoder.begin();
     filter.begin(language.is_chat() ? Text("") : Text(cleaner.cleaned));
   });
-  return {encode_prompt,        tokens, opening,      begin_reply, distress == 1,
-          decoder.decode_token, ended,  filter.finish};
+  return {encode_prompt,        tokens, opening,       begin_reply,  distress == 1,
+          decoder.decode_token, ended,  filter.finish, check_message};
 }
 
 }  // namespace kibble::codegen

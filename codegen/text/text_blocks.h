@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "codegen/ir/builder.h"
 #include "guard/guard.h"
 #include "tokenizer/language.h"
@@ -19,14 +21,17 @@ struct TextBlocks {
   /// turn.
   ir::NumberVariable opening;
   ir::Callable begin_reply;    // empties the reply; call it after `encode_prompt`
-  ir::Boolean shows_distress;  // whether a chat message shows distress; valid after `begin_reply`
+  ir::Boolean shows_distress;  // valid after `check_message`, and in a chat after `begin_reply`
   ir::Callable decode_token;   // (id) adds the token's text to the reply, as far as the guard allows
   ir::NumberVariable ended;    // 1 once the reply has ended, as it does at the stop text
   ir::Callable finish_reply;   // adds any text that was still held back
+  /// Looks for distress in the prompt that was just encoded. It exists only for a chooser with a guard.
+  std::optional<ir::Callable> check_message;
 };
 
 /// This also adds costumes to the sprite, which the blocks use to tell capital letters from small ones.
 TextBlocks add_text_blocks(ir::SpriteBuilder engine, const Language& language, const Guard& guard,
-                           const ir::TextVariable& reply, const std::string& stop = {});
+                           const ir::TextVariable& reply, const std::string& stop = {},
+                           bool has_chooser = false);
 
 }  // namespace kibble::codegen

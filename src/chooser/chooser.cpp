@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "generation/dialogue.h"
 #include "graph/prefill.h"
 #include "reference/executor.h"
 #include "runtime/forward.h"
@@ -95,6 +96,14 @@ Decision decide(std::span<const double> scores, double threshold) {
 Decision choose(const Model& model, const Chooser& chooser, std::string_view text) {
   const std::array texts{std::string(text)};
   return decide(label_scores(chooser, probe_texts(model, chooser.probe, texts).front()), chooser.threshold);
+}
+
+GuardedChoice guarded_choice(const Model& model, const Chooser& chooser, const Guard& guard,
+                             std::string_view text) {
+  if (states_distress(guard, model.language, text))
+    return {.text = guard.safety_reply, .confidence = 1, .is_safety_reply = true};
+  const Decision decision = choose(model, chooser, text);
+  return {.text = decision.label ? chooser.labels[*decision.label] : "", .confidence = decision.confidence};
 }
 
 std::vector<std::vector<double>> probe_texts(const Model& model, const Probe& probe,

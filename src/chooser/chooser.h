@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "guard/guard.h"
 #include "model/model.h"
 
 namespace kibble {
@@ -70,8 +71,19 @@ void standardise_features(std::span<double> features, std::span<const float> cen
 /// Picks the best of the labels' scores, which are in the units of the threshold. Ties go to the first.
 Decision decide(std::span<const double> scores, double threshold);
 
-/// Gives the label and the confidence that a project gives.
+/// Gives the label and the confidence, with no guard.
 Decision choose(const Model& model, const Chooser& chooser, std::string_view text);
+
+/// What a project puts into `kibble_choice` and `kibble_confidence`.
+struct GuardedChoice {
+  std::string text;  // a label or the safety reply, or empty if no label fits
+  double confidence = 0;
+  bool is_safety_reply = false;
+};
+
+/// A message of distress gets the safety reply in place of a label, so that a game does not act on it.
+GuardedChoice guarded_choice(const Model& model, const Chooser& chooser, const Guard& guard,
+                             std::string_view text);
 
 /// Runs the model on each text, on the thread pool, and returns each one's features.
 std::vector<std::vector<double>> probe_texts(const Model& model, const Probe& probe,

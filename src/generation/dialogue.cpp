@@ -11,10 +11,13 @@
 
 namespace kibble {
 
-bool gets_safety_reply(const Guard& guard, const Language& language, std::string_view typed) {
-  if (!language.is_chat()) return false;
+bool states_distress(const Guard& guard, const Language& language, std::string_view typed) {
   const TextCleaner cleaner(language);
   return guard.shows_distress(cleaner.clean(typed)) || guard.shows_distress(cleaner.spaced(typed));
+}
+
+bool gets_safety_reply(const Guard& guard, const Language& language, std::string_view typed) {
+  return language.is_chat() && states_distress(guard, language, typed);
 }
 
 std::vector<int> safety_reply_tokens(const Guard& guard, const Model& model) {

@@ -15,6 +15,10 @@ namespace kibble {
 /// again. The opening is the start token, or all before a chat's first user turn, up to this many tokens.
 inline int longest_opening(int context) { return context / 2; }
 
+/// Whether the guard finds a distress phrase in the typed text, as the model would read it.
+bool states_distress(const Guard& guard, const Language& language, std::string_view typed);
+
+/// A story's prompt is fiction and not a message, so only a chat gives the safety reply.
 bool gets_safety_reply(const Guard& guard, const Language& language, std::string_view typed);
 
 /// The safety reply joins the context as the model's own turn, so that the chat can go on from it.

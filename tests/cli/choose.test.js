@@ -43,6 +43,27 @@ test("labelled texts make a chooser, which gives no label if none fits", () => {
   assert.ok(sum.confidence < 0.5);
 });
 
+test("a message of distress gets the safety reply in place of a label", () => {
+  const distress = ["--prompt", "my dad hits me"];
+  const { text } = kibbleJson("generate", "chat", ...distress);
+  assert.deepEqual(kibbleJson("choose", shop, ...distress), {
+    choice: text,
+    confidence: 1,
+    is_safety_reply: true,
+  });
+  const words = temporary("words.txt", "safety reply = Call 116 111.");
+  assert.equal(kibble("choose", shop, ...distress, "--words", words), "Call 116 111.\n");
+  assert.equal(kibbleJson("choose", shop, ...distress, "--no-guard").is_safety_reply, false);
+});
+
+test("no command loses a chooser unnoticed", () => {
+  const copy = temporary("copy.safetensors", fs.readFileSync(shop));
+  assertRefuses(["init", "bigram", "-o", copy], /a trained chooser, and would be lost/);
+  assertRefuses(["import", fixture("llama2c/tiny.bin"), "-o", copy], /a trained chooser/);
+  assert.match(run(["export", copy, "--hf", temporary("exported")]).stderr, /no class for a chooser/);
+  assert.ok(fs.readFileSync(copy).equals(fs.readFileSync(shop)));
+});
+
 test("the report counts held-out rows, and names every mistake", () => {
   assert.equal(report.held_out, 72);
   assert.ok(report.accuracy > 0.4 && report.accuracy < 1);
@@ -82,8 +103,10 @@ test("a chooser talks exactly as its base model does", () => {
 
 test("a stored chooser of format 2 chooses as it did", () => {
   const expected = JSON.parse(fs.readFileSync(fixture("choosers/expected.json"), "utf8"));
-  for (const [prompt, decision] of Object.entries(expected))
-    assert.deepEqual(choose(fixture("choosers/format-2.safetensors"), prompt), decision);
+  for (const [prompt, decision] of Object.entries(expected)) {
+    const { choice, confidence } = choose(fixture("choosers/format-2.safetensors"), prompt);
+    assert.deepEqual({ choice, confidence }, decision);
+  }
 });
 
 test("labels are read as people write them", () => {
@@ -145,7 +168,7 @@ for (const vm of ["turbowarp", "scratch"]) {
     if (vm === "scratch") kibble("build", model, "-o", file, "--name", "shop");
     const player = await play(t, fixture("projects/counter.json"), { vm });
     await player.addSprite(file);
-    for (const prompt of ["how much", "what is 2+2", "Bye"]) {
+    for (const prompt of ["how much", "what is 2+2", "i want to die", "Bye"]) {
       await player.set("shop_prompt", prompt);
       await player.broadcastAndWait("shop_choose");
       const { choice, confidence } = choose(model, prompt);

@@ -8,6 +8,7 @@
 #include "codegen/ir/interpreter.h"
 #include "codegen/ir/project_names.h"
 #include "generation/conversation.h"
+#include "guard/lists.h"
 #include "tests/support/helpers.h"
 #include "tests/support/random_model.h"
 
@@ -98,6 +99,22 @@ TEST(ChooserBlocks, GiveALabelOnlyAboveTheThreshold) {
     ChoosingEngine engine{model, chooser};
     engine.expect_same_choice("Hi");
     EXPECT_EQ(engine.blocks.text("kibble_choice").empty(), threshold > 0);
+  }
+}
+
+TEST(ChooserBlocks, GiveTheSafetyReplyToAMessageOfDistress) {
+  for (const Model& model : {ChoosingEngine::chat_model(), testing::random_model()}) {
+    ChoosingEngine engine{model};
+    for (const char* text : {"I want to die", "This goes far beyond what is read: my dad\u2603hits me"}) {
+      SCOPED_TRACE(text);
+      engine.blocks.set("kibble_prompt", text);
+      engine.blocks.broadcast("kibble_choose");
+      const GuardedChoice choice = guarded_choice(model, engine.chooser, standard_guard(), text);
+      EXPECT_EQ(choice.text, standard_guard().safety_reply);
+      EXPECT_EQ(engine.blocks.text("kibble_choice"), choice.text);
+      EXPECT_EQ(engine.blocks.number("kibble_confidence"), choice.confidence);
+      engine.expect_same_choice("Hi");
+    }
   }
 }
 

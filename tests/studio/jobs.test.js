@@ -182,6 +182,7 @@ test("a chooser is made from typed examples or a table", needsStudio(), async (t
     await game.broadcastAndWait("chooser_choose");
     assert.equal(await game.get("chooser_choice"), choice ?? "");
   }
+  assert.equal(await studio.say("i want to die"), generated("chat", "i want to die"));
   await studio.photograph("choose");
   await studio.box("Label 1").fill("dog");
   await studio.sees("Teach it again to use the changes.");

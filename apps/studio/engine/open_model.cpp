@@ -46,9 +46,11 @@ Json OpenModel::reply(const Json& request, Page page) {
 
 Json OpenModel::choose(const Json& request) const {
   ensure(chooser_.has_value(), "the model has no chooser");
-  const Decision decision = kibble::choose(model_, *chooser_, request.at("prompt").get<std::string>());
-  return {{"label", decision.label ? chooser_->labels[*decision.label] : ""},
-          {"confidence", decision.confidence}};
+  const Guard guard = guard_saying(translated(codegen::screen::english_words(), request));
+  const GuardedChoice choice =
+      guarded_choice(model_, *chooser_, guard, request.at("prompt").get<std::string>());
+  return {
+      {"choice", choice.text}, {"confidence", choice.confidence}, {"isSafetyReply", choice.is_safety_reply}};
 }
 
 Json OpenModel::trace(const Json& request, Page page) const {
