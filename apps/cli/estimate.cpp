@@ -118,7 +118,10 @@ void print(const std::string& target, const std::optional<Estimate>& estimate) {
 void estimate(const EstimateOptions& options) {
   const Model model = model_of(options);
   const codegen::Calibrations calibrations = player::saved_calibrations();
-  const codegen::Estimates estimates = codegen::estimate(model, options.context, calibrations);
+  const std::optional<Chooser> chooser =
+      names_a_model(options.source) ? load_chooser(options.source, model) : std::nullopt;
+  const codegen::Estimates estimates = in_file(
+      options.source, [&] { return codegen::estimate(model, options.context, calibrations, chooser); });
   const std::map<std::string, std::optional<Estimate>, std::greater<>> targets{
       {"turbowarp", estimates.turbowarp}, {"scratch", estimates.scratch}};
 

@@ -27,6 +27,12 @@ void run_export(const ExportOptions& options) {
   const Model model = load_model(options.model);
   const huggingface::Folder folder = in_file(options.model, [&] { return huggingface::write_folder(model); });
   write_generated_folder(options.folder, folder.files);
+  if (load_chooser(options.model, model)) {
+    fmt::print(stderr,
+               "warning: transformers has no class for a chooser, so the folder holds only the language "
+               "model; keep {} for its chooser\n",
+               options.model);
+  }
   if (options.json) return print_json({{"folder", options.folder}, {"architecture", folder.architecture}});
   fmt::print("Wrote {}, which transformers loads as {}\n", options.folder, folder.architecture);
 }

@@ -1,6 +1,7 @@
 #include "apps/cli/overwriting.h"
 
 #include "apps/cli/training/run_folder.h"
+#include "chooser/chooser_file.h"
 #include "codegen/emit/sb3.h"
 #include "model/model_file.h"
 #include "support/error.h"
@@ -44,11 +45,15 @@ void refuse_replacing_work(const Path& model) {
     refuse_loss(model, "the model of a training run");
   // The whole file is parsed, because a damaged model or one of a newer format may be the only copy of some
   // work.
+  bool has_chooser = false;
   try {
-    read_model_file(model);
+    const std::string bytes = read_file(model);
+    has_chooser = parse_chooser(bytes, parse_model(bytes)).has_value();
   } catch (const UserError&) {
     refuse_loss(model, "not a kibble model");
   }
+  // A chooser's folder has no checkpoint, so it does not count as a run.
+  if (has_chooser) refuse_loss(model, "a trained chooser");
 }
 
 void refuse_replacing_project(const Path& output) {

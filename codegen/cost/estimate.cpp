@@ -77,11 +77,13 @@ Estimate estimate_draft(const Draft& sampled, const Graph& graph, int sampling,
 
 }  // namespace
 
-Estimates estimate(const Model& model, int context, const Calibrations& calibrations) {
+Estimates estimate(const Model& model, int context, const Calibrations& calibrations,
+                   const std::optional<Chooser>& chooser) {
   const auto sampling = static_cast<int>(ceil_div(packed_bytes(model.graph), kSampledBytes));
   const auto try_draft = [&](Target target) -> std::optional<Draft> {
     try {
-      return draft(model, {.target = target, .context = context}, sampling);
+      return draft(model, {.target = target, .context = context, .character = {.chooser = chooser}},
+                   sampling);
     } catch (const TooLarge&) {
       return std::nullopt;
     }

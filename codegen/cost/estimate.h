@@ -47,7 +47,8 @@ struct Estimates {
 };
 
 /// Generates the real blocks with only a sample of the weights, and counts their work in a dry run. A context
-/// of 0 means the model's own.
-Estimates estimate(const Model& model, int context, const Calibrations& calibrations);
+/// of 0 means the model's own. A chooser adds its blocks and lists to the project.
+Estimates estimate(const Model& model, int context, const Calibrations& calibrations,
+                   const std::optional<Chooser>& chooser = {});
 
 }  // namespace kibble::codegen

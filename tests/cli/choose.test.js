@@ -157,6 +157,11 @@ const built = kibbleJson("build", shop, "-o", sprite, "--target", "scratch", "--
 
 test("the default chooser is small enough for Scratch's editor", () => assert.ok(built.blocks < 4000));
 
+test("estimate counts a chooser's blocks", () => {
+  const project = kibbleJson("build", shop, "-o", temporary("shop.sb3"));
+  assert.equal(kibbleJson("estimate", shop).blocks, project.blocks);
+});
+
 for (const vm of ["turbowarp", "scratch"]) {
   test(`an uploaded sprite gives the same labels and confidences, in ${vm}`, needsVm(vm), async (t) => {
     // `chat` would take minutes in Scratch's VM.

@@ -22,7 +22,8 @@ codegen::BuildOptions build_options(const OpenModel& open, const Json& request) 
   return options;
 }
 
-/// The estimate is for the model alone, so a project that should fit Scratch may still turn out too large.
+/// The estimate leaves out the facts and the picture, so a project that should fit Scratch may still turn out
+/// too large.
 codegen::Build build_for_either(const Model& model, codegen::BuildOptions options, bool may_fit_scratch) {
   options.target = may_fit_scratch ? codegen::Target::Scratch : codegen::Target::TurboWarp;
   try {
@@ -36,7 +37,7 @@ codegen::Build build_for_either(const Model& model, codegen::BuildOptions option
 }  // namespace
 
 Json build_download(const OpenModel& open, const Json& request, Page page) {
-  const codegen::Estimates estimates = codegen::estimate(open.model(), 0, {});
+  const codegen::Estimates estimates = codegen::estimate(open.model(), 0, {}, open.chooser());
   const codegen::Build built =
       build_for_either(open.model(), build_options(open, request), estimates.scratch.has_value());
   page.send("file", Json::object(), built.archive.bytes);
