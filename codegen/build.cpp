@@ -66,12 +66,15 @@ void check_name(const std::string& name, const ir::Project& project) {
 Draft draft_with(const Model& model, const BuildOptions& options, int sampling, const Plan& plan) {
   const Guard& guard = options.guard ? *options.guard : standard_guard();
   Draft draft{plan, compile(model, plan, options.context, guard, options.character, sampling)};
+  const double temperature = options.temperature.value_or(model.decoding.temperature);
+  std::ranges::find(draft.project.stage.variables, global::kTemperature, &ir::VariableData::name)->value =
+      temperature;
   const std::int64_t left_out =
       sampling > 1 ? (sampling - 1) * std::ssize(json(packed_weights(draft.project))) : 0;
   if (!options.sprite_only) {
     ScreenOptions screen = options.screen;
     screen.chat = model.language.is_chat();
-    screen.temperature = model.decoding.temperature;
+    screen.temperature = temperature;
     for (const std::string& character : model.language.alphabet.characters()) screen.alphabet += character;
     add_screen(draft.project, screen);
   }

@@ -32,6 +32,8 @@ struct BuildOptions {
   /// The name of the engine's sprite, and the prefix of its globals and messages.
   std::string name = kEngineSprite;
   Character character;
+  /// The value that `kibble_temperature` starts with, if not the model's default.
+  std::optional<double> temperature;
   std::optional<Guard> guard;  // the standard guard if it is not set
   ScreenOptions screen;        // only `words` and `avatar` are used; the rest is taken from the model
 };

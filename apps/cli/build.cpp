@@ -29,6 +29,7 @@ struct BuildArguments {
   std::string name = kEngineSprite;
   std::string system;
   std::string stop;
+  std::optional<double> temperature;
   std::optional<std::string> avatar;
   std::optional<std::string> title;
   std::optional<std::string> greeting;
@@ -63,6 +64,12 @@ codegen::BuildOptions options_of(const BuildArguments& arguments) {
     refuse("{}: a sprite has no screen for --title, --greeting, --credits or --avatar; write an .sb3",
            arguments.output);
   }
+  if (sprite_only && arguments.temperature) {
+    refuse(
+        "{}: uploading a sprite sets its temperature to 0; leave out --temperature, and set {}_temperature "
+        "in your game",
+        arguments.output, arguments.name);
+  }
   const std::map<std::string, StorageChoice> storages{
       {"auto", StorageChoice::Auto}, {"list", StorageChoice::List}, {"text", StorageChoice::Text}};
   codegen::BuildOptions options{
@@ -71,7 +78,8 @@ codegen::BuildOptions options_of(const BuildArguments& arguments) {
       .context = arguments.context,
       .sprite_only = sprite_only,
       .name = arguments.name,
-      .character = {read_system_prompt(arguments.system), arguments.stop}};
+      .character = {read_system_prompt(arguments.system), arguments.stop},
+      .temperature = arguments.temperature};
   if (arguments.avatar) {
     refuse_overwriting(*arguments.avatar, arguments.output);
     options.screen.avatar = codegen::screen::avatar_costume(read_file(*arguments.avatar), *arguments.avatar);
@@ -150,6 +158,10 @@ void add_build(Command kibble) {
       "--system", arguments.system,
       "A chat model's system prompt, such as a character's facts, or a .txt file of them (default: none)");
   command.option("--stop", arguments.stop, "End each reply just before this text (default: none)");
+  command
+      .option("--temperature", arguments.temperature,
+              "Where the chat screen's Creativity slider starts (default: the model's own setting)")
+      .between(0, 100);
   command.option("--name", arguments.name,
                  "Name of the model's sprite, which also starts the names of its variables and broadcasts, "
                  "so that a project can hold several models (default: kibble)");

@@ -13,6 +13,7 @@ codegen::BuildOptions build_options(const OpenModel& open, const Json& request) 
       .sprite_only = request.at("spriteOnly"),
       .name = request.value("name", kEngineSprite),
       .character = {.facts = request.value("facts", ""), .chooser = open.chooser()}};
+  if (request.contains("temperature")) options.temperature = request.at("temperature").get<double>();
   if (request.contains("picture")) {
     const std::string path = request.at("picture");
     options.screen.avatar = codegen::screen::avatar_costume(read_file(path), path);

@@ -120,5 +120,9 @@ export function chatBox(key, { model, facts = () => "", hint, chooses = false, f
     chooses ? "" : labelled(t("creativity"), slider),
     button(t("new chat"), clear),
   );
-  return { element: html("div", { class: "chat" }, side, log, form, activity.element, spoken), clear };
+  return {
+    element: html("div", { class: "chat" }, side, log, form, activity.element, spoken),
+    clear,
+    temperature: () => chat.temperature,
+  };
 }

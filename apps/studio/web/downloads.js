@@ -12,6 +12,7 @@ import { screenWords, t } from "./words.js";
  * @typedef {object} Subject What is to be downloaded.
  * @property {string} model
  * @property {string} fileStem
+ * @property {number} [temperature] the Creativity that the user has set, if any
  * @property {{name: string, facts: string, picture?: Blob}} [character]
  */
 
@@ -38,12 +39,20 @@ function spriteName(characterName, { isChat, isChooser }) {
 const safeStem = (/** @type {string} */ stem) =>
   stem.replace(/[^\p{L}\p{M}\p{N}_-]+/gu, " ").trim() || "model";
 
-/** @type {(name: string, chooses: boolean) => HTMLElement} */
-function scriptFor(name, chooses) {
+/**
+ * Uploading a sprite sets its variables to 0, so only the game's own blocks can give it a temperature.
+ * @type {(name: string, chooses: boolean, temperature: number) => HTMLElement}
+ */
+function scriptFor(name, chooses, temperature) {
   const [message, result] = chooses ? ["choose", "choice"] : ["generate", "reply"];
+  const creativity = [
+    ["data", t("block set number", { variable: `${name}_temperature`, number: String(temperature) })],
+    ["data", t("block set random", { variable: `${name}_seed` })],
+  ];
   const blocks = [
     ["sensing", t("block ask")],
     ["data", t("block set", { variable: `${name}_prompt` })],
+    ...(chooses || temperature === 0 ? [] : creativity),
     ["events", t("block broadcast", { message: `${name}_${message}` })],
     ["looks", t("block say", { variable: `${name}_${result}` })],
   ];
@@ -90,7 +99,7 @@ export function downloadBox(subject, kinds) {
 
   /** @type {(spriteOnly: boolean, report: Report) => Promise<void>} */
   async function build(spriteOnly, report) {
-    const { model, fileStem, character } = await subject();
+    const { model, fileStem, temperature, character } = await subject();
     const picture = spriteOnly ? undefined : character?.picture;
     const words = character?.name ? { ...screenWords, title: character.name } : screenWords;
     await withModel(model, report, async (engine, facts) => {
@@ -98,14 +107,22 @@ export function downloadBox(subject, kinds) {
       report(t("building"));
       const built = await engine.request(
         "build",
-        { spriteOnly, name, facts: character?.facts, picture: picture && "picture", words },
+        {
+          spriteOnly,
+          name,
+          facts: character?.facts,
+          picture: picture && "picture",
+          temperature: spriteOnly ? undefined : temperature,
+          words,
+        },
         { files: picture ? [["picture", picture]] : [] },
       );
       const fileName = `${safeStem(fileStem)}.${spriteOnly ? "sprite3" : "sb3"}`;
       download(built.file, fileName);
-      result.append(
-        ...instructions(built, fileName, spriteOnly ? scriptFor(name, facts.isChooser) : undefined),
-      );
+      const script = spriteOnly
+        ? scriptFor(name, facts.isChooser, temperature ?? facts.temperature)
+        : undefined;
+      result.append(...instructions(built, fileName, script));
     });
   }
 

@@ -36,7 +36,7 @@
  * @property {{label: string, choice: string, text: string}[]} mistakes the commonest first
  */
 
-/** @typedef {{name?: string, facts?: string, picture?: string, words: ScreenWords}} BuildOptions */
+/** @typedef {{name?: string, facts?: string, picture?: string, temperature?: number, words: ScreenWords}} BuildOptions */
 
 /**
  * @typedef {object} Built Speeds are estimates, in tokens a second.

@@ -104,6 +104,7 @@ export function characterPage() {
     return {
       model: character.model,
       fileStem: name || "character",
+      temperature: chat.temperature(),
       character: { name, facts: allFacts(), picture },
     };
   }

@@ -19,7 +19,11 @@ function partFor(id) {
     { chat: "hint chat", assistant: "hint chat", stories: "hint story" }[id] ?? "hint writing";
   const hint = t(isChooser ? "hint choose" : usualHint);
   const chat = chatBox(`talk ${id}`, { model: () => id, hint, chooses: isChooser });
-  const subject = async () => ({ model: id, fileStem: fileName?.replace(/\.[^.]*$/, "") ?? id });
+  const subject = async () => ({
+    model: id,
+    fileStem: fileName?.replace(/\.[^.]*$/, "") ?? id,
+    temperature: chat.temperature(),
+  });
   // A project's screen only talks, so it would be of no use for a chooser.
   const downloads = downloadBox(subject, isChooser ? ["sprite", "model"] : ["project", "sprite", "model"]);
   return [

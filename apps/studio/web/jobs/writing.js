@@ -77,7 +77,7 @@ export function writingPage() {
     writing.minutes,
     (minutes) => ((writing.minutes = minutes), save()),
   );
-  const subject = async () => ({ model: "writing", fileStem: "my-writing" });
+  const subject = async () => ({ model: "writing", fileStem: "my-writing", temperature: chat.temperature() });
   const results = html(
     "div",
     {},
