@@ -8,14 +8,12 @@ namespace {
 void chat(const RequestOptions& options) {
   const Model model = options.load();
   Conversation conversation(model, options.context, options.guard.load(model.language));
+  Request request = options.request(model, "");
   std::cerr << (model.language.is_chat() ? "Say something."
                                          : "Type the start of a text, and the model continues it.")
             << " End with Ctrl-D.\n";
-  std::string line;
-  for (int turn = 0; std::cerr << "> " && std::getline(std::cin, line); ++turn) {
-    if (line.ends_with('\r')) line.pop_back();
-    Request request = options.request(model, line);
-    request.seed += turn;
+  for (; std::cerr << "> " && std::getline(std::cin, request.prompt); ++request.seed) {
+    if (request.prompt.ends_with('\r')) request.prompt.pop_back();
     stream_reply(conversation, request);
   }
   std::cerr << '\n';

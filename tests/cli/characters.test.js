@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import { test } from "node:test";
 
@@ -10,6 +12,7 @@ import {
   kibbleJson,
   needsVm,
   play,
+  program,
   temporary,
   tinyModel,
 } from "../support/helpers.js";
@@ -47,6 +50,27 @@ test("facts may come from a file, as people save one", () => {
   assertRefuses(["generate", "chat", "--system", "absent.txt"], /absent.txt/);
   assertRefuses(["generate", "chat", "--system", temporary("none.txt", "\n")], /none.txt: it holds no text/);
   kibble("generate", "chat", "--max-tokens", 1, "--system", "Your diary is in diary.txt");
+});
+
+test("chat reads the file of facts once, before the first turn", async () => {
+  assertRefuses(["chat", "chat", "--system", "absent.txt"], /absent.txt/, { input: "" });
+  const file = temporary("moved.txt", MIRA);
+  const chat = spawn(program, ["chat", "chat", "--system", file, "--max-tokens", "2"]);
+  await once(chat.stderr, "data");
+  fs.rmSync(file);
+  chat.stdin.end("Hi\nBye\n");
+  assert.deepEqual(await once(chat, "exit"), [0, null]);
+});
+
+test("a project starts at the temperature that it was built with", needsVm(), async (t) => {
+  const player = await play(t, built(tinyModel(1), "warm.sb3", "--temperature", 1.5));
+  await player.greenFlag();
+  await player.question();
+  assert.equal(await player.get("kibble_temperature"), 1.5);
+  assertRefuses(
+    ["build", "chat", "-o", temporary("warm.sprite3"), "--temperature", 1],
+    /set kibble_temperature/,
+  );
 });
 
 test("a reply ends before the stop text", () => {
