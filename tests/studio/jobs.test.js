@@ -136,6 +136,46 @@ test("a training outlasts a closed tab, and stopping keeps its best model", need
   await studio.photograph("inside");
 });
 
+test("a training goes on through a second tab and a change of language", needsStudio(), async (t) => {
+  const studio = await openStudio(t, "writing");
+  await studio.upload("Choose files", stories);
+  await studio.sees("Texts:");
+  await studio.page.getByLabel("For how long?").selectOption("30");
+  await studio.click("Start teaching");
+  await studio.sees(/^Learning\./);
+
+  const first = studio.page;
+  await studio.newTab("talk");
+  await studio.text("It is teaching a model there.").waitFor();
+  await studio.page.close();
+  studio.page = first;
+  assert.ok(await studio.button("Stop and keep the best").isVisible());
+
+  await studio.go("talk");
+  for (const language of ["de", "en"]) {
+    const reloaded = first.waitForEvent("load");
+    await first.locator("footer select").selectOption(language);
+    await reloaded;
+    await first.locator("progress[value]").waitFor({ state: "attached" });
+  }
+  await first.evaluate(`location.hash = "writing"`);
+  await studio.click("Stop and keep the best");
+  await studio.button("Go on teaching").waitFor();
+});
+
+test("Creativity reaches a project, and the blocks that are shown for a sprite", needsStudio(), async (t) => {
+  const studio = await openStudio(t, "talk");
+  await studio.pick("Stories");
+  await studio.page.getByLabel("Creativity").fill("1.5");
+  await studio.download("Download a sprite for my game");
+  await studio.sees("set [writer_temperature] to (1.5)");
+  await studio.sees("set [writer_seed] to (pick random");
+  assertSameFile(
+    await studio.download("Download a project"),
+    built("stories", "warm.sb3", "--target", "scratch", "--temperature", 1.5),
+  );
+});
+
 test("pasted questions train a chat model to the end", needsStudio(), async (t) => {
   const studio = await openStudio(t, "writing");
   const table =

@@ -10,6 +10,7 @@ import { talkPage } from "./jobs/talk.js";
 import { writingPage } from "./jobs/writing.js";
 import { problemBox } from "./problems.js";
 import { closeStore, storeEvents } from "./store.js";
+import { mustGoOn, teaching } from "./teaching.js";
 import { t } from "./words.js";
 
 /** @type {Record<string, {pose: string, draw: () => HTMLElement[]}>} */
@@ -48,25 +49,38 @@ const back = html("a", { href: "#", class: "back" }, t("back"));
  */
 const pages = new Map();
 
+/** @param {string} id */
+function addPage(id) {
+  const added = id ? page(t(`job ${id}`), t(`job ${id} about`), JOBS[id].draw()) : homePage();
+  main.append(added);
+  pages.set(id, added);
+  return added;
+}
+
 function showPage() {
   const id = Object.keys(JOBS).find((job) => location.hash === `#${job}`) ?? "";
-  const shown =
-    pages.get(id) ?? (id ? page(t(`job ${id}`), t(`job ${id} about`), JOBS[id].draw()) : homePage());
-  if (!pages.has(id)) main.append(shown);
-  pages.set(id, shown);
+  const shown = pages.get(id) ?? addPage(id);
   for (const each of pages.values()) each.hidden = each !== shown;
   back.hidden = !id;
   document.title = id ? `${t(`job ${id}`)} - ${t("title")}` : t("title");
   return shown;
 }
 
-/** Two tabs would overwrite each other's work, and one could bring back what the other has erased. */
-function yieldToNewerTabs() {
+/** A tab that hears of a newer one later than this was frozen, and the newer one may have changed the work. */
+const LATEST_OBJECTION_MILLISECONDS = 3000;
+
+/**
+ * Two tabs would overwrite each other's work, and one could bring back what the other has erased. So the older
+ * tab gives way, unless it is training.
+ */
+function keepOneTabActive() {
   const tabs = new BroadcastChannel(`kibble ${new URL(".", location.href)}`);
-  tabs.postMessage("opened");
-  tabs.onmessage = () => {
+  tabs.postMessage({ openedAt: Date.now() });
+  tabs.onmessage = ({ data }) => {
+    if (teaching.isRunning && Date.now() - data.openedAt < LATEST_OBJECTION_MILLISECONDS)
+      return tabs.postMessage({ isTeaching: true });
     closeStore();
-    location.replace("?elsewhere" + location.hash);
+    location.replace((data.isTeaching ? "?teaching-elsewhere" : "?elsewhere") + location.hash);
   };
 }
 
@@ -77,12 +91,14 @@ document.body.replaceChildren(
   main,
 );
 
-if (location.search === "?elsewhere") {
+if (["?elsewhere", "?teaching-elsewhere"].includes(location.search)) {
   back.hidden = true;
-  main.append(page(t("other tab"), "", [html("a", { href: `./${location.hash}` }, t("use this tab"))]));
+  const about = location.search === "?elsewhere" ? "" : t("other tab teaching");
+  main.append(page(t("other tab"), about, [html("a", { href: `./${location.hash}` }, t("use this tab"))]));
 } else {
-  yieldToNewerTabs();
+  keepOneTabActive();
   document.body.append(footer());
+  if (mustGoOn) addPage("writing");
   showPage();
   addEventListener("hashchange", () => {
     showPage().querySelector("h1")?.focus();

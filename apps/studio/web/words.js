@@ -2,6 +2,8 @@
 
 import { englishScreenWords, languages } from "kibble-site";
 
+import { goOnAfterReload } from "./teaching.js";
+
 const SCREEN = "screen: ";
 export const OWN_LANGUAGE = "own";
 
@@ -52,6 +54,7 @@ export function switchLanguage(code, ownFile) {
   if (ownFile) localStorage.setItem("kibble translation", ownFile);
   location.search = `language=${code}`;
   localStorage.setItem("kibble language", code);
+  goOnAfterReload();
   if (code === language) location.reload();
 }
 

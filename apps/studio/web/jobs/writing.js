@@ -7,6 +7,7 @@ import { downloadBox } from "../downloads.js";
 import { modelEvents, ownModel } from "../models.js";
 import { Problem } from "../problems.js";
 import { deleteFile, save, work } from "../store.js";
+import { mustGoOn, teaching } from "../teaching.js";
 import { Activity, button, labelled, menu, row, section, usersText } from "../widgets.js";
 import { t } from "../words.js";
 import { sourcesBox } from "./sources.js";
@@ -111,6 +112,7 @@ export function writingPage() {
   async function continueRun(report) {
     if (!writing.run) return;
     running = new AbortController();
+    teaching.isRunning = true;
     draw();
     stop.focus();
     const onUpdate = () => performance.now() > drawnAt + REDRAW_MILLISECONDS && draw();
@@ -119,6 +121,7 @@ export function writingPage() {
     } finally {
       const hadFocus = document.activeElement === stop;
       running = undefined;
+      teaching.isRunning = false;
       draw();
       if (hadFocus) (goOn.hidden ? start : goOn).focus({ preventScroll: true });
     }
@@ -157,5 +160,6 @@ export function writingPage() {
   });
   modelEvents.addEventListener("change", draw);
   draw();
+  if (mustGoOn && writing.run && canGoOn(writing.run)) activity.run(continueRun);
   return [page];
 }
