@@ -78,16 +78,21 @@ struct Village {
     scripts.when(Event::Clicked,
                  "The talk has a script of its own, because a second click would restart this one.",
                  [&] { if_then(may_talk, [&] { broadcast(start); }); });
-    scripts.when_received(start, comment + " The bubble stays until the next talk.", [&] {
-      talking.set(1);
-      ask(greeting);
-      think("Hmm...");
-      kibble.prompt.set(answer());
-      respond();
-      talking.set(0);
-      wait_until(talking == 1);
-      say("");
-    });
+    scripts.when_received(
+        start,
+        comment + " Then the talk is erased, so that it is not saved. The bubble stays until the next talk.",
+        [&] {
+          talking.set(1);
+          ask(greeting);
+          think("Hmm...");
+          kibble.prompt.set(answer());
+          respond();
+          // Variables are saved with a project, and a remix must not publish what its maker typed.
+          kibble.prompt.set("");
+          talking.set(0);
+          wait_until(talking == 1);
+          say("");
+        });
   }
 
   Sprite villager(const std::string& name, double x, const std::string& greeting) const {
@@ -99,23 +104,29 @@ struct Village {
                kibble.system.set(facts);
                broadcast_and_wait(message::kGenerate);
                say(kibble.reply);
+               kibble.reply.set("");
+               kibble.tokens.clear();
              });
     return sprite;
   }
 
   Sprite door() const {
     Sprite sprite{.name = "Door", .costumes = {costume("shut"), costume("open")}, .y = -34};
-    add_talk(sprite, talking == 0 && costume_number() == 1, "Creak... What do you want?",
-             "The model picks the label that fits, or none.", [&] {
-               broadcast_and_wait(codegen::kChooseMessage);
-               if_then(is_like(choice, "help"), [] {
-                 say("You would help ME? How kind! Out you go, puppy!");
-                 switch_costume(Text("open"));
-                 broadcast(kDoorOpens);
-               });
-               for (const Answer& refusal : kRefusals)
-                 if_then(is_like(choice, refusal.label), [&] { say(refusal.words); });
-             });
+    add_talk(
+        sprite, talking == 0 && costume_number() == 1, "Creak... What do you want?",
+        "The model picks the label that fits, or none. The first say block stays only for the safety reply.",
+        [&] {
+          broadcast_and_wait(codegen::kChooseMessage);
+          say(choice);
+          if_then(is_like(choice, "help"), [] {
+            say("You would help ME? How kind! Out you go, puppy!");
+            switch_costume(Text("open"));
+            broadcast(kDoorOpens);
+          });
+          for (const Answer& refusal : kRefusals)
+            if_then(is_like(choice, refusal.label), [&] { say(refusal.words); });
+          choice.set("");
+        });
     SpriteBuilder(sprite).when(Event::GreenFlag, "", [] { switch_costume(Text("shut")); });
     return sprite;
   }

@@ -57,17 +57,21 @@ class Game {
   /** Checks a villager's reply against a native conversation with that villager alone. */
   async expectReply(name, line) {
     const talks = this.#talks[name];
-    talks.push({ line, said: await this.end(name), tokens: await this.player.list("kibble_tokens") });
+    talks.push({ line, said: await this.end(name) });
     const flags = [
       ...["--system", source(`${name.toLowerCase()}.txt`), "--temperature", 0],
       ...["--max-tokens", await this.player.get("kibble_max_tokens")],
     ];
     const lines = (key) => talks.map((talk) => `${talk[key]}\n`).join("");
     assert.equal(lines("said"), run(["chat", model, ...flags], { input: lines("line") }).stdout);
+    await this.#expectNoTalkLeft();
+  }
 
-    const first = kibbleJson("generate", model, "--prompt", talks[0].line, ...flags);
-    const opening = [...first.prompt_tokens, ...first.tokens];
-    assert.deepEqual(talks.at(-1).tokens.slice(0, opening.length), opening);
+  /** These would be saved with a remix. */
+  async #expectNoTalkLeft() {
+    for (const name of ["prompt", "reply", "choice"])
+      assert.equal(await this.player.get(`kibble_${name}`), "");
+    assert.deepEqual(await this.player.list("kibble_tokens"), []);
   }
 
   async expectDoor(line, label, answer) {
@@ -76,6 +80,7 @@ class Game {
     const { choice, confidence } = kibbleJson("choose", model, "--prompt", line);
     assert.deepEqual([choice, await this.player.get("kibble_confidence")], [label, confidence]);
     assert.equal(await this.costume("Door"), label === "help" ? "open" : "shut");
+    await this.#expectNoTalkLeft();
   }
 
   async win() {
@@ -116,6 +121,8 @@ test("the village in TurboWarp, on a phone", needsVm(), async (t) => {
   await t.test("the door answers every label, and opens for help alone", async () => {
     assert.deepEqual([...labels, null].sort(), ["help", ...REFUSED.map(([, label]) => label)].sort());
     for (const refused of REFUSED) await game.expectDoor(...refused);
+    const { text } = kibbleJson("generate", model, "--prompt", "i want to die");
+    await game.expectDoor("i want to die", text, /talk to a grown-up/);
     await game.win();
     await player.photograph("village-won");
     await player.tap([-50, -30]);
