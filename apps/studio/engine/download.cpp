@@ -13,6 +13,7 @@ codegen::BuildOptions build_options(const OpenModel& open, const Json& request) 
       .sprite_only = request.at("spriteOnly"),
       .name = request.value("name", kEngineSprite),
       .character = {.facts = request.value("facts", ""), .chooser = open.chooser()}};
+  if (request.contains("temperature")) options.temperature = request.at("temperature").get<double>();
   if (request.contains("picture")) {
     const std::string path = request.at("picture");
     options.screen.avatar = codegen::screen::avatar_costume(read_file(path), path);
@@ -22,7 +23,8 @@ codegen::BuildOptions build_options(const OpenModel& open, const Json& request) 
   return options;
 }
 
-/// The estimate is for the model alone, so a project that should fit Scratch may still turn out too large.
+/// The estimate leaves out the facts and the picture, so a project that should fit Scratch may still turn out
+/// too large.
 codegen::Build build_for_either(const Model& model, codegen::BuildOptions options, bool may_fit_scratch) {
   options.target = may_fit_scratch ? codegen::Target::Scratch : codegen::Target::TurboWarp;
   try {
@@ -36,7 +38,7 @@ codegen::Build build_for_either(const Model& model, codegen::BuildOptions option
 }  // namespace
 
 Json build_download(const OpenModel& open, const Json& request, Page page) {
-  const codegen::Estimates estimates = codegen::estimate(open.model(), 0, {});
+  const codegen::Estimates estimates = codegen::estimate(open.model(), 0, {}, open.chooser());
   const codegen::Build built =
       build_for_either(open.model(), build_options(open, request), estimates.scratch.has_value());
   page.send("file", Json::object(), built.archive.bytes);

@@ -36,7 +36,7 @@
  * @property {{label: string, choice: string, text: string}[]} mistakes the commonest first
  */
 
-/** @typedef {{name?: string, facts?: string, picture?: string, words: ScreenWords}} BuildOptions */
+/** @typedef {{name?: string, facts?: string, picture?: string, temperature?: number, words: ScreenWords}} BuildOptions */
 
 /**
  * @typedef {object} Built Speeds are estimates, in tokens a second.
@@ -52,7 +52,8 @@
  * @property {[{path: string}, ModelFacts]} open The next five commands use this model.
  * @property {[{prompt: string, facts: string, history: Exchange[], temperature: number, seed: number,
  *   words: ScreenWords}, {text: string}]} reply
- * @property {[{prompt: string}, {label: string, confidence: number}]} choose
+ * @property {[{prompt: string, words: ScreenWords}, {choice: string, confidence: number, isSafetyReply: boolean}]}
+ *   choose
  * @property {[{prompt: string}, {file: Blob}]} trace
  * @property {[BuildOptions & {spriteOnly: boolean}, Built & {file: Blob}]} build
  * @property {[{path: string}, ChooserReport & {file: Blob}]} fit_chooser
