@@ -49,6 +49,7 @@ struct BackendOptions {
   bool low_precision = false;  // whether matrix products may use the device's faster, lower precision
   bool drops = true;           // whether a step may have dropout, which takes more memory and copying
   Profile* profile = nullptr;  // if set, gets the time of each kernel in the training steps
+  TrainableSet trainable = TrainableSet::All;
 };
 
 struct StepResult {
@@ -63,7 +64,7 @@ enum class Slot : std::uint8_t {
   FirstMoment,
   SecondMoment,  // empty for a parameter that Muon updates
   Quantised,     // read only: the weight that the graph runs on
-  Gradient,      // read only: the last step's gradient, before clipping
+  Gradient,      // read only: the last step's gradient, before clipping; unspecified if the weight is frozen
 };
 
 /// Trains one graph on one device.

@@ -15,6 +15,18 @@ namespace kibble {
 /// The optimiser of the hidden matrices. Every other parameter always uses AdamW.
 enum class Optimiser : std::uint8_t { Muon, AdamW };
 
+/// Which parameters a run changes. The others are frozen.
+enum class TrainableSet : std::uint8_t {
+  All,
+  Mixers,  // the mixers, such as attention, with the model's gains and biases
+};
+
+inline bool is_frozen(TrainableSet trainable, const Parameter& parameter) {
+  const Role role = parameter.role;
+  return trainable == TrainableSet::Mixers && role != Role::Mixer && role != Role::Filter &&
+         role != Role::Gain && role != Role::Bias;
+}
+
 /// The optimiser's settings for one step.
 struct Update {
   std::int64_t number = 1;  // the number of the step, counted from 1

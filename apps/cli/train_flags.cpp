@@ -116,6 +116,11 @@ void add_optimisation_flags(Command command, TrainFlags& flags) {
               "The optimiser for the hidden weight matrices; all other weights use AdamW (default: muon)")
       .one_of(names_of_choices<Optimiser>());
   command
+      .option(flag_of(Setting::Trainable), flags.trainable,
+              "Which weights to train: mixers freezes the embeddings, the head and the feed-forward "
+              "networks, which makes a fine-tune faster (default: all)")
+      .one_of(names_of_choices<TrainableSet>());
+  command
       .option(
           flag_of(Setting::Schedule), flags.schedule,
           "How the learning rate falls after the warm-up: stable holds it and then lowers it in a straight "
@@ -215,6 +220,7 @@ TrainingSettings TrainFlags::settings() const {
     all.mix = mix;
   }
   all.optimiser = parse_choice<Optimiser>(optimiser);
+  all.trainable = parse_choice<TrainableSet>(trainable);
   all.precision = parse_choice<TrainingPrecision>(precision);
   all.schedule = parse_choice<Schedule>(schedule);
   all.device = parse_choice<TrainingDevice>(device);
@@ -262,6 +268,8 @@ const char* flag_of(Setting setting) {
       return "amount of validation text";
     case Setting::Optimiser:
       return "--optimizer";
+    case Setting::Trainable:
+      return "--trainable";
     case Setting::Precision:
       return "--precision";
     case Setting::Schedule:

@@ -35,6 +35,7 @@ struct TrainFlags {
   bool by_heart = false;
   bool no_by_heart = false;
   std::optional<std::string> optimiser;
+  std::optional<std::string> trainable;
   std::optional<std::string> precision;
   std::optional<std::string> schedule;
   std::optional<std::string> device;

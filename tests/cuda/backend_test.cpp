@@ -133,6 +133,24 @@ layer_schedule: [{template: a, depth_gating: {}}]
   }
 }
 
+TEST_F(Cuda, FreezesWhatTheCpuFreezes) {
+  options.trainable = TrainableSet::Mixers;
+  const Weights start = initial_weights(graph, 1);
+  const auto changes = [&](Backend& backend) {
+    write_masters(backend, start);
+    const double norm =
+        backend.step(random_batch(3, 5, 300), {.rate = 0.01F, .router_rate = 0.01F}, {}).gradient_norm;
+    std::vector<bool> changed;
+    for (std::size_t i = 0; i < start.size(); ++i)
+      changed.push_back(backend.read(Slot::Master, static_cast<ParameterId>(i)) != start[i]);
+    return std::pair(changed, norm);
+  };
+  const auto [on_cpu, cpu_norm] = changes(*make_cpu_backend(graph, options));
+  const auto [on_card, card_norm] = changes(*on_gpu(Precision::Fp32));
+  EXPECT_EQ(on_card, on_cpu);
+  EXPECT_NEAR(card_norm / cpu_norm, 1, 1e-3);
+}
+
 // Each row's scale lies halfway between two float16s, where the order of a sum decides it.
 TEST_F(Cuda, QuantisesAsTheCpuToTheLastBit) {
   constexpr int kColumns = 101;

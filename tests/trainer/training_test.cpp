@@ -31,7 +31,7 @@ Weights read_masters(Backend& backend, const Graph& graph) {
 
 /// A model that has taken some steps on kText.
 struct Trained {
-  Trained(WeightFormat format, Optimiser optimiser, int steps) {
+  Trained(WeightFormat format, Optimiser optimiser, int steps, TrainableSet trainable = TrainableSet::All) {
     spec.embedding_bits = spec.head_bits = format;
     for (spec::Layer& layer : spec.layers)
       layer.bits = {format, format, format, format, format, format, format};
@@ -39,7 +39,8 @@ struct Trained {
     const MaskedTokens tokens = tokenise({kText, {}, true, false}, language, {});
     for (std::size_t first = 0; first + 1 < tokens.size(); first += batch.length)
       add_sequence(batch, std::span(tokens).subspan(first));
-    backend = make_cpu_backend(graph, {batch.sequences(), batch.length, optimiser, 1, true});
+    backend = make_cpu_backend(
+        graph, {batch.sequences(), batch.length, optimiser, 1, true, true, nullptr, trainable});
     write_masters(*backend, initial_weights(graph, 1));
     const Recipe recipe{.budget = {.steps = steps},
                         .learning_rate = 0.01,
@@ -66,6 +67,18 @@ TEST(Training, EveryBitWidthLearnsWithEitherOptimiser) {
       // up to 0.5, depending on the seed and on rounding.
       EXPECT_LT(run.backend->total_loss(run.batch) / run.batch.scored(), 1.2) << format_name(format);
     }
+  }
+}
+
+TEST(Training, OnlyTheTrainableParametersChange) {
+  const Trained run(Int4, Optimiser::Muon, 3, TrainableSet::Mixers);
+  const Weights before = initial_weights(run.graph, 1);
+  const Weights after = read_masters(*run.backend, run.graph);
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    const std::string& name = run.graph.parameters()[i].name;
+    const bool should_change =
+        name.find("attention") != std::string::npos || name.find("norm") != std::string::npos;
+    EXPECT_EQ(after[i] != before[i], should_change) << name;
   }
 }
 

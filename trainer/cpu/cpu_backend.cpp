@@ -33,13 +33,14 @@ struct Block {
   }
 };
 
-/// The largest blocks come first, so that threads finish together.
-std::vector<Block> cut_into_blocks(const Graph& graph, Optimiser optimiser) {
+/// Frozen parameters get no blocks. The largest blocks come first, so that threads finish together.
+std::vector<Block> cut_into_blocks(const Graph& graph, const BackendOptions& options) {
   std::vector<Block> blocks;
   for (std::size_t i = 0; i < graph.parameters().size(); ++i) {
     const Parameter& parameter = graph.parameters()[i];
-    const int rows =
-        uses_muon(optimiser, parameter) ? parameter.rows : ceil_div(kAdamBlockWeights, parameter.columns);
+    if (is_frozen(options.trainable, parameter)) continue;
+    const int rows = uses_muon(options.optimiser, parameter) ? parameter.rows
+                                                             : ceil_div(kAdamBlockWeights, parameter.columns);
     for (int row = 0; row < parameter.stacked_rows(); row += rows) {
       blocks.push_back({i, row, std::min(rows, parameter.stacked_rows() - row), parameter.columns});
     }
@@ -73,7 +74,7 @@ class CpuBackend : public Backend {
   CpuBackend(const Graph& graph, const BackendOptions& options, int passes)
       : network_(graph, options),
         options_(options),
-        blocks_(cut_into_blocks(graph, options.optimiser)),
+        blocks_(cut_into_blocks(graph, options)),
         master_(zeros_like(graph)),
         first_(master_) {
     for (const Parameter& parameter : graph.parameters()) {

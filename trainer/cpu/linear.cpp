@@ -6,7 +6,7 @@
 namespace kibble::cpu {
 
 void Pass::backward(const op::Embed& op, ValueId id) {
-  if (graph_[op.table].fixed) return;
+  if (!network_.learns(op.table)) return;
   const std::vector<int>& rows = op.by_position ? forward_.batch().positions : forward_.batch().tokens;
   const Matrix d_table = gradient(op.table);
   const Matrix d_output = gradient(id);
@@ -22,12 +22,13 @@ void Pass::add_bias_gradient(ParameterId bias, ConstMatrix d_output) {
 void Pass::back_through_product(const op::Linear& op, int expert, ConstMatrix input, ConstMatrix d_output,
                                 Target d_input) {
   if (op.bias) add_bias_gradient(*op.bias, d_output);
+  const bool learns = network_.learns(op.weight);
   if (const IntegerWeights* weights = integer_weights(op.weight, expert)) {
     integer_products_.input_gradient(d_output, *weights, d_input.matrix, d_input.adds);
-    integer_products_.add_weight_gradient(d_output, input, gradient(op.weight, expert));
+    if (learns) integer_products_.add_weight_gradient(d_output, input, gradient(op.weight, expert));
   } else {
     multiply(d_output, network_.weight(op.weight, expert), d_input.matrix, d_input.adds ? 1 : 0);
-    multiply(d_output.t(), input, gradient(op.weight, expert), 1);
+    if (learns) multiply(d_output.t(), input, gradient(op.weight, expert), 1);
   }
 }
 

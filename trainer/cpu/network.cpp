@@ -11,6 +11,7 @@ ParameterValues zeros_like(const Graph& graph) {
 Network::Network(const Graph& graph, const BackendOptions& options)
     : graph(graph),
       uses_integers(options.low_precision),
+      trainable(options.trainable),
       tape(graph, options.drops),
       weights(zeros_like(graph)),
       integer_weights(weights.size()) {

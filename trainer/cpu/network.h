@@ -29,8 +29,11 @@ struct Network {
     return expert_matrix(graph[id], weights[index(id)].data(), expert);
   }
 
+  bool learns(ParameterId id) const { return !graph[id].fixed && !is_frozen(trainable, graph[id]); }
+
   const Graph& graph;
   bool uses_integers;  // if not, every product is of floats
+  TrainableSet trainable;
   Tape tape;
   ParameterValues weights;
   std::vector<std::vector<IntegerWeights>> integer_weights;  // by expert; empty if products must be of floats

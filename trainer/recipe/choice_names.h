@@ -16,6 +16,7 @@ constexpr std::array<std::string_view, 3> choice_names(TrainingDevice) { return 
 constexpr std::array<std::string_view, 2> choice_names(TrainingPrecision) { return {"auto", "fp32"}; }
 constexpr std::array<std::string_view, 2> choice_names(Schedule) { return {"stable", "cosine"}; }
 constexpr std::array<std::string_view, 2> choice_names(Optimiser) { return {"muon", "adamw"}; }
+constexpr std::array<std::string_view, 2> choice_names(TrainableSet) { return {"all", "mixers"}; }
 
 template <class Choice>
 std::string_view choice_name(Choice choice) {

@@ -114,6 +114,7 @@ Recipe fill_in_defaults(const TrainingSettings& asked, const Spec& spec, const B
   recipe.validation_bytes = asked.validation_bytes.value_or(default_validation_bytes(spec));
 
   recipe.optimiser = asked.optimiser.value_or(Optimiser::Muon);
+  recipe.trainable = asked.trainable.value_or(TrainableSet::All);
   recipe.precision = asked.precision.value_or(TrainingPrecision::Auto);
   recipe.schedule = asked.schedule.value_or(Schedule::Stable);
   recipe.learning_rate = asked.learning_rate.value_or(default_learning_rate(spec, base, recipe) *

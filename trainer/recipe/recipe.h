@@ -44,6 +44,7 @@ struct Recipe {
   double replay = 0;
   std::int64_t validation_bytes = 0;
   Optimiser optimiser = Optimiser::Muon;
+  TrainableSet trainable = TrainableSet::All;
   TrainingPrecision precision = TrainingPrecision::Auto;
   Schedule schedule = Schedule::Stable;
   double learning_rate = 0;
@@ -76,6 +77,7 @@ void for_each_fixed_setting(RecipeType& recipe, const Visit& visit) {
   visit(Setting::Replay, "replay", &Asked::replay, recipe.replay);
   visit(Setting::ValidationBytes, "validation_bytes", &Asked::validation_bytes, recipe.validation_bytes);
   visit(Setting::Optimiser, "optimiser", &Asked::optimiser, recipe.optimiser);
+  visit(Setting::Trainable, "trainable", &Asked::trainable, recipe.trainable);
   visit(Setting::Precision, "precision", &Asked::precision, recipe.precision);
   visit(Setting::Schedule, "schedule", &Asked::schedule, recipe.schedule);
   visit(Setting::LearningRate, "learning_rate", &Asked::learning_rate, recipe.learning_rate);

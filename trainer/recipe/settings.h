@@ -64,6 +64,7 @@ struct TrainingSettings {
   std::optional<double> replay;                  // the fraction of sequences taken from the safety data
   std::optional<std::int64_t> validation_bytes;  // the most text to hold out
   std::optional<Optimiser> optimiser;
+  std::optional<TrainableSet> trainable;
   std::optional<TrainingPrecision> precision;
   std::optional<Schedule> schedule;
   std::optional<double> learning_rate;  // at its peak
@@ -96,6 +97,7 @@ enum class Setting : std::uint8_t {
   Replay,
   ValidationBytes,
   Optimiser,
+  Trainable,
   Precision,
   Schedule,
   LearningRate,

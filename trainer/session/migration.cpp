@@ -40,12 +40,10 @@ constexpr std::pair<const char*, const char*> kRenamedKeys[] = {
 
 nlohmann::json migrate_format_1_recipe(const nlohmann::json& old) {
   const nlohmann::json& length = old.at("length");
-  // Format 1 recorded learning by heart only if it was on, and version 0.1.0 had no safety replay.
-  nlohmann::json recipe{{"steps", length.at(0)},
-                        {"seconds", length.at(1)},
-                        {"stops_early", length.at(2)},
-                        {"by_heart", false},
-                        {"replay", 0.0}};
+  // Format 1 recorded learning by heart only if it was on, and version 0.1.0 had no safety replay and froze
+  // nothing.
+  nlohmann::json recipe{{"steps", length.at(0)}, {"seconds", length.at(1)}, {"stops_early", length.at(2)},
+                        {"by_heart", false},     {"replay", 0.0},           {"trainable", "all"}};
   for (const auto& [old_key, new_key] : kRenamedKeys) {
     if (old.contains(old_key)) recipe[new_key] = old.at(old_key);
   }

@@ -133,7 +133,8 @@ void create_backend(PreparedRun& run, const TrainingListener& notify) {
                                recipe.threads,
                                recipe.precision == TrainingPrecision::Auto,
                                recipe.dropout > 0,
-                               run.profile};
+                               run.profile,
+                               recipe.trainable};
   run.backend = make_backend(recipe.device, run.graph, options, notify);
 }
 

@@ -33,7 +33,7 @@ struct State {
 
   State(Device unused, int micro_batch, const Graph& graph, const BackendOptions& options)
       : device(std::move(unused)),
-        weights(device, graph, options.optimiser),
+        weights(device, graph, options),
         pass(device, graph, weights, micro_batch, options),
         inputs(device.array<std::int32_t>(std::int64_t{options.sequences} * options.length)),
         targets(device.array<std::int32_t>(std::int64_t{options.sequences} * options.length)),
@@ -158,7 +158,7 @@ int choose_micro_batch(Gpu& gpu, Precision precision, const Graph& graph, const 
   const double room = kShareOfFree * static_cast<double>(gpu.free_bytes());
   if (const double least = bytes_for(1); least > room) {
     Device weights_only(gpu, precision, Device::Use::DryRun);
-    const Weights weights(weights_only, graph, options.optimiser);
+    const Weights weights(weights_only, graph, options);
     refuse(weights_only.bytes_taken() < room ? Remedy::FitContextOnGpu : Remedy::FitModelOnGpu,
            "training needs {:.2f} GB of the {}'s memory, and only {:.2f} GB is available", least / 1e9,
            gpu.card().name, room / 1e9);

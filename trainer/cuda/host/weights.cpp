@@ -32,12 +32,15 @@ std::vector<float> download_rows(Device& device, const Matrix& matrix) {
 
 }  // namespace
 
-Weights::Weights(Device& device, const Graph& graph, Optimiser optimiser) : device_(device), graph_(graph) {
+Weights::Weights(Device& device, const Graph& graph, const BackendOptions& options)
+    : device_(device), graph_(graph) {
   std::map<std::tuple<Role, WeightFormat, int, int, bool>, std::size_t> known;
   for (const Parameter& parameter : graph.parameters()) {
     const auto [entry, is_new] = known.try_emplace(
         {parameter.role, parameter.format, parameter.rows, parameter.columns, parameter.fixed}, known.size());
-    if (is_new) stacks_.push_back({&parameter, uses_muon(optimiser, parameter)});
+    if (is_new)
+      stacks_.push_back(
+          {&parameter, uses_muon(options.optimiser, parameter), is_frozen(options.trainable, parameter)});
     Stack& stack = stacks_[entry->second];
     members_.push_back({entry->second, stack.rows});
     stack.rows += parameter.stacked_rows();
@@ -117,6 +120,7 @@ void Weights::write(Slot slot, ParameterId id, std::span<const float> numbers) {
 void Weights::update(const Update& update, double* square_sum) {
   std::int64_t rows = 0;
   for (const Stack& stack : stacks_) {
+    if (stack.frozen) continue;
     device_.run(SumSquares{stack.gradient, row_squares_ + rows});
     rows += stack.rows;
   }
@@ -124,6 +128,7 @@ void Weights::update(const Update& update, double* square_sum) {
 
   const Clip clip{square_sum, update.clip};
   for (const Stack& stack : stacks_) {
+    if (stack.frozen) continue;
     if (stack.muon) {
       apply_muon(stack, Muon::of(*stack.prototype, update), clip);
     } else {

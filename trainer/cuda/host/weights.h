@@ -12,7 +12,7 @@ namespace kibble::cuda {
 class Weights {
  public:
   /// Allocates the buffers, and leaves them uninitialised until `clear` is called.
-  Weights(Device& device, const Graph& graph, Optimiser optimiser);
+  Weights(Device& device, const Graph& graph, const BackendOptions& options);
 
   void clear();
   void clear_gradients();
@@ -33,6 +33,7 @@ class Weights {
   struct Stack {
     const Parameter* prototype;  // any one of them
     bool muon;
+    bool frozen;
     std::int64_t rows = 0;
     Floats master, first, second, gradient;
     Matrix quantised;
