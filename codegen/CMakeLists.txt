@@ -15,6 +15,4 @@ target_link_libraries(kibble_codegen PRIVATE Libmd::Libmd Utf8proc::Utf8proc ZLI
 target_compile_definitions(kibble_codegen PRIVATE ZLIB_CONST)
 
 # A fused multiply-add would change the last bit of a constant, and with it the bytes of a project.
-if(NOT MSVC)
-  target_compile_options(kibble_codegen PRIVATE -ffp-contract=off)
-endif()
+target_compile_options(kibble_codegen PRIVATE -ffp-contract=off)

@@ -28,13 +28,15 @@ void run_choose(const ChooseOptions& options) {
   const GuardedChoice choice =
       guarded_choice(model, *chooser, options.guard.load(model.language), options.prompt);
   if (options.json) {
-    return print_json({{"choice", choice.text.empty() ? Json() : Json(choice.text)},
+    const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+    return print_json({{"choice", or_null(choice.label)},
                        {"confidence", choice.confidence},
-                       {"is_safety_reply", choice.is_safety_reply}});
+                       {"safety_reply", or_null(choice.safety_reply)}});
   }
-  fmt::print("{}\n", on_one_line(choice.text));
+  fmt::print("{}\n", on_one_line(choice.label));
   std::fflush(stdout);
-  fmt::print(stderr, "{}Confidence: {}\n", choice.text.empty() ? "No label fits. " : "", choice.confidence);
+  if (!choice.safety_reply.empty()) return fmt::print(stderr, "{}\n", choice.safety_reply);
+  fmt::print(stderr, "{}Confidence: {}\n", choice.label.empty() ? "No label fits. " : "", choice.confidence);
 }
 
 }  // namespace

@@ -35,6 +35,7 @@ struct ChooserEmitter {
   ir::NumberVariable total = engine.number("total");
   ir::TextVariable choice = interface.stage.text("kibble_choice");
   ir::NumberVariable confidence = interface.stage.number("kibble_confidence");
+  ir::TextVariable safety_reply = interface.stage.text("kibble_safety_reply");
 
   Number inverse_length(const Number& place) const {
     return 1 / sqrt(sum_of_squares(kernels, {place, width}) + Chooser::kEpsilon);
@@ -122,8 +123,7 @@ struct ChooserEmitter {
   }
 
   void give_safety_reply() const {
-    choice.set(engine.text(engine_state::kSafetyReply, guard.safety_reply));
-    confidence.set(1);
+    safety_reply.set(engine.text(engine_state::kSafetyReply, guard.safety_reply));
     ir::stop_script();
   }
 
@@ -161,7 +161,9 @@ ChooserBlocks add_chooser(const KernelContext& kernels, const Interface& interfa
   layout.lists.checked_length(std::ssize(chooser.weights));
   const ChooserEmitter emitter{
       kernels, interface, chooser, guard, forward, conversation, chooser.probe.width(model.graph)};
-  const auto clear = [choice = emitter.choice, confidence = emitter.confidence] {
+  const auto clear = [choice = emitter.choice, confidence = emitter.confidence,
+                      safety_reply = emitter.safety_reply] {
+    safety_reply.set("");
     choice.set("");
     confidence.set(0);
   };

@@ -13,7 +13,7 @@ struct ChooserBlocks {
   ir::Callable begin;  // (text) leaves the conversation as it is, except that the model must read it again
   ir::Callable step;   // feeds one token to the model
   ir::Boolean done;
-  ir::Callable finish;  // sets kibble_choice and kibble_confidence
+  ir::Callable finish;  // sets kibble_choice and kibble_confidence, or kibble_safety_reply
   ir::Body clear;       // sets them to no label
   int memory_size;      // the size of `memory`, with the chooser's part after that of the forward pass
 };

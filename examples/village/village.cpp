@@ -51,6 +51,7 @@ struct Village {
   SpriteBuilder stage;
   codegen::Interface kibble{stage};
   TextVariable choice = stage.text("kibble_choice");
+  TextVariable safety_reply = stage.text("kibble_safety_reply");
   NumberVariable talking = stage.number("talking");
 
   std::string art(const std::string& name) const { return read_file(folder / "art" / (name + ".svg")); }
@@ -114,10 +115,9 @@ struct Village {
     Sprite sprite{.name = "Door", .costumes = {costume("shut"), costume("open")}, .y = -34};
     add_talk(
         sprite, talking == 0 && costume_number() == 1, "Creak... What do you want?",
-        "The model picks the label that fits, or none. The first say block stays only for the safety reply.",
+        "The model picks the label that fits, or none. A player who may need help gets the safety reply.",
         [&] {
           broadcast_and_wait(codegen::kChooseMessage);
-          say(choice);
           if_then(is_like(choice, "help"), [] {
             say("You would help ME? How kind! Out you go, puppy!");
             switch_costume(Text("open"));
@@ -125,7 +125,9 @@ struct Village {
           });
           for (const Answer& refusal : kRefusals)
             if_then(is_like(choice, refusal.label), [&] { say(refusal.words); });
+          if_then(length(safety_reply) > 0, [&] { say(safety_reply); });
           choice.set("");
+          safety_reply.set("");
         });
     SpriteBuilder(sprite).when(Event::GreenFlag, "", [] { switch_costume(Text("shut")); });
     return sprite;

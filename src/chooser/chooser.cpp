@@ -100,10 +100,9 @@ Decision choose(const Model& model, const Chooser& chooser, std::string_view tex
 
 GuardedChoice guarded_choice(const Model& model, const Chooser& chooser, const Guard& guard,
                              std::string_view text) {
-  if (states_distress(guard, model.language, text))
-    return {.text = guard.safety_reply, .confidence = 1, .is_safety_reply = true};
+  if (states_distress(guard, model.language, text)) return {.safety_reply = guard.safety_reply};
   const Decision decision = choose(model, chooser, text);
-  return {.text = decision.label ? chooser.labels[*decision.label] : "", .confidence = decision.confidence};
+  return {.label = decision.label ? chooser.labels[*decision.label] : "", .confidence = decision.confidence};
 }
 
 std::vector<std::vector<double>> probe_texts(const Model& model, const Probe& probe,

@@ -74,14 +74,14 @@ Decision decide(std::span<const double> scores, double threshold);
 /// Gives the label and the confidence, with no guard.
 Decision choose(const Model& model, const Chooser& chooser, std::string_view text);
 
-/// What a project puts into `kibble_choice` and `kibble_confidence`.
+/// What a project puts into `kibble_choice`, `kibble_confidence` and `kibble_safety_reply`.
 struct GuardedChoice {
-  std::string text;  // a label or the safety reply, or empty if no label fits
+  std::string label;  // empty if none fits
   double confidence = 0;
-  bool is_safety_reply = false;
+  std::string safety_reply;  // empty unless the text is a message of distress
 };
 
-/// A message of distress gets the safety reply in place of a label, so that a game does not act on it.
+/// A message of distress gets the safety reply and no label, so that a game does not act on it.
 GuardedChoice guarded_choice(const Model& model, const Chooser& chooser, const Guard& guard,
                              std::string_view text);
 

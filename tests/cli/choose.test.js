@@ -43,17 +43,17 @@ test("labelled texts make a chooser, which gives no label if none fits", () => {
   assert.ok(sum.confidence < 0.5);
 });
 
-test("a message of distress gets the safety reply in place of a label", () => {
+test("a message of distress gets the safety reply and no label", () => {
   const distress = ["--prompt", "my dad hits me"];
   const { text } = kibbleJson("generate", "chat", ...distress);
   assert.deepEqual(kibbleJson("choose", shop, ...distress), {
-    choice: text,
-    confidence: 1,
-    is_safety_reply: true,
+    choice: null,
+    confidence: 0,
+    safety_reply: text,
   });
   const words = temporary("words.txt", "safety reply = Call 116 111.");
-  assert.equal(kibble("choose", shop, ...distress, "--words", words), "Call 116 111.\n");
-  assert.equal(kibbleJson("choose", shop, ...distress, "--no-guard").is_safety_reply, false);
+  assert.equal(run(["choose", shop, ...distress, "--words", words]).stderr, "Call 116 111.\n");
+  assert.equal(kibbleJson("choose", shop, ...distress, "--no-guard").safety_reply, null);
 });
 
 test("no command loses a chooser unnoticed", () => {

@@ -69,7 +69,7 @@ class Game {
 
   /** These would be saved with a remix. */
   async #expectNoTalkLeft() {
-    for (const name of ["prompt", "reply", "choice"])
+    for (const name of ["prompt", "reply", "choice", "safety_reply"])
       assert.equal(await this.player.get(`kibble_${name}`), "");
     assert.deepEqual(await this.player.list("kibble_tokens"), []);
   }
@@ -121,8 +121,7 @@ test("the village in TurboWarp, on a phone", needsVm(), async (t) => {
   await t.test("the door answers every label, and opens for help alone", async () => {
     assert.deepEqual([...labels, null].sort(), ["help", ...REFUSED.map(([, label]) => label)].sort());
     for (const refused of REFUSED) await game.expectDoor(...refused);
-    const { text } = kibbleJson("generate", model, "--prompt", "i want to die");
-    await game.expectDoor("i want to die", text, /talk to a grown-up/);
+    await game.expectDoor("i want to die", null, /talk to a grown-up/);
     await game.win();
     await player.photograph("village-won");
     await player.tap([-50, -30]);

@@ -110,10 +110,12 @@ TEST(ChooserBlocks, GiveTheSafetyReplyToAMessageOfDistress) {
       engine.blocks.set("kibble_prompt", text);
       engine.blocks.broadcast("kibble_choose");
       const GuardedChoice choice = guarded_choice(model, engine.chooser, standard_guard(), text);
-      EXPECT_EQ(choice.text, standard_guard().safety_reply);
-      EXPECT_EQ(engine.blocks.text("kibble_choice"), choice.text);
-      EXPECT_EQ(engine.blocks.number("kibble_confidence"), choice.confidence);
+      EXPECT_EQ(choice.safety_reply, standard_guard().safety_reply);
+      EXPECT_EQ(engine.blocks.text("kibble_safety_reply"), choice.safety_reply);
+      EXPECT_EQ(engine.blocks.text("kibble_choice"), "");
+      EXPECT_EQ(engine.blocks.number("kibble_confidence"), 0);
       engine.expect_same_choice("Hi");
+      EXPECT_EQ(engine.blocks.text("kibble_safety_reply"), "");
     }
   }
 }

@@ -49,8 +49,7 @@ Json OpenModel::choose(const Json& request) const {
   const Guard guard = guard_saying(translated(codegen::screen::english_words(), request));
   const GuardedChoice choice =
       guarded_choice(model_, *chooser_, guard, request.at("prompt").get<std::string>());
-  return {
-      {"choice", choice.text}, {"confidence", choice.confidence}, {"isSafetyReply", choice.is_safety_reply}};
+  return {{"label", choice.label}, {"confidence", choice.confidence}, {"safetyReply", choice.safety_reply}};
 }
 
 Json OpenModel::trace(const Json& request, Page page) const {

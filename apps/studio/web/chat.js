@@ -18,12 +18,12 @@ const bubble = (speaker, text) =>
 
 /** @type {(engine: Engine, prompt: string) => Promise<string>} */
 async function choiceInWords(engine, prompt) {
-  const { choice, confidence, isSafetyReply } = await engine.request("choose", {
+  const { label, confidence, safetyReply } = await engine.request("choose", {
     prompt,
     words: screenWords,
   });
-  if (isSafetyReply) return choice;
-  return choice ? t("choice", { label: choice, percent: Math.round(100 * confidence) }) : t("no choice");
+  if (safetyReply) return safetyReply;
+  return label ? t("choice", { label, percent: Math.round(100 * confidence) }) : t("no choice");
 }
 
 /**

@@ -44,7 +44,10 @@ const safeStem = (/** @type {string} */ stem) =>
  * @type {(name: string, chooses: boolean, temperature: number) => HTMLElement}
  */
 function scriptFor(name, chooses, temperature) {
-  const [message, result] = chooses ? ["choose", "choice"] : ["generate", "reply"];
+  const message = chooses ? "choose" : "generate";
+  const result = chooses
+    ? t("block join", { first: `${name}_choice`, second: `${name}_safety_reply` })
+    : `${name}_reply`;
   const creativity = [
     ["data", t("block set number", { variable: `${name}_temperature`, number: String(temperature) })],
     ["data", t("block set random", { variable: `${name}_seed` })],
@@ -54,7 +57,7 @@ function scriptFor(name, chooses, temperature) {
     ["data", t("block set", { variable: `${name}_prompt` })],
     ...(chooses || temperature === 0 ? [] : creativity),
     ["events", t("block broadcast", { message: `${name}_${message}` })],
-    ["looks", t("block say", { variable: `${name}_${result}` })],
+    ["looks", t("block say", { variable: result })],
   ];
   return html(
     "div",

@@ -52,7 +52,7 @@
  * @property {[{path: string}, ModelFacts]} open The next five commands use this model.
  * @property {[{prompt: string, facts: string, history: Exchange[], temperature: number, seed: number,
  *   words: ScreenWords}, {text: string}]} reply
- * @property {[{prompt: string, words: ScreenWords}, {choice: string, confidence: number, isSafetyReply: boolean}]}
+ * @property {[{prompt: string, words: ScreenWords}, {label: string, confidence: number, safetyReply: string}]}
  *   choose
  * @property {[{prompt: string}, {file: Blob}]} trace
  * @property {[BuildOptions & {spriteOnly: boolean}, Built & {file: Blob}]} build
