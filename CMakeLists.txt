@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(kibble VERSION 0.1.0 LANGUAGES C CXX)
+project(kibble VERSION 1.0.0 LANGUAGES C CXX)
 
 option(KIBBLE_TESTS "Build the tests" ON)
 option(KIBBLE_UNITY "Compile each folder as one unit, which reads the libraries' headers once" ON)
@@ -15,6 +15,9 @@ endif()
 
 if(WIN32)
   add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN) # These keep most of the macros of windows.h out.
+endif()
+if(MINGW)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wa,-mbig-obj>) # Some units have too many sections otherwise.
 endif()
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)

@@ -1,35 +1,32 @@
 # Installing, and the packages that `cpack` makes. Presets, models, artwork and the runner are in the program.
 include(GNUInstallDirs)
 
-install(TARGETS kibble RUNTIME_DEPENDENCY_SET libraries)
 install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY models TYPE DOC PATTERN *.safetensors EXCLUDE PATTERN __pycache__ EXCLUDE)
 
-# An archive has no package manager behind it, so it carries every library that a system need not have.
-# macOS's libraries name each other by whole paths, which the release workflow rewrites instead.
-if(WIN32)
-  set(libraries_folder ${CMAKE_INSTALL_BINDIR})
-  cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH compilers_libraries)
-elseif(NOT APPLE)
-  set(libraries_folder lib/kibble)
-  set_target_properties(kibble PROPERTIES INSTALL_RPATH $ORIGIN/../${libraries_folder})
+if(CMAKE_CROSSCOMPILING)
+  # The libraries of cmake/libraries are linked into the program, so only their licences are added.
+  install(TARGETS kibble)
+  install(DIRECTORY ${CMAKE_FIND_ROOT_PATH}/licences TYPE DOC)
+elseif(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  # An archive has no package manager behind it, so it carries every library that a system need not have.
+  install(TARGETS kibble RUNTIME_DEPENDENCY_SET libraries)
+  set_target_properties(kibble PROPERTIES INSTALL_RPATH $ORIGIN/../lib/kibble)
   target_link_options(kibble PRIVATE LINKER:--disable-new-dtags) # so that the libraries find each other too
-endif()
-if(libraries_folder)
   install(
     RUNTIME_DEPENDENCY_SET libraries
-    DESTINATION ${libraries_folder}
+    DESTINATION lib/kibble
     COMPONENT libraries EXCLUDE_FROM_ALL
-    DIRECTORIES ${compilers_libraries}
-    PRE_EXCLUDE_REGEXES "^(api|ext)-ms-" "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc..)[.]so"
-    POST_EXCLUDE_REGEXES "[Ss]ystem32")
+    PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc..)[.]so")
+else()
+  install(TARGETS kibble) # macOS's libraries name each other by whole paths, which the release workflow rewrites.
 endif()
 
 set(CPACK_GENERATOR TGZ)
 if(WIN32)
   set(CPACK_GENERATOR ZIP)
-elseif(EXISTS /etc/debian_version)
+elseif(EXISTS /etc/debian_version AND NOT CMAKE_CROSSCOMPILING)
   list(APPEND CPACK_GENERATOR DEB)
 endif()
 set(CPACK_PACKAGE_CONTACT "The kibble authors")

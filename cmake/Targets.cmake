@@ -17,12 +17,8 @@ function(kibble_sources target)
     endforeach()
   endforeach()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${KIBBLE_UNITY} UNITY_BUILD_MODE GROUP)
-  if(MSVC)
-    target_compile_options(${target} PRIVATE /W3 /utf-8 $<$<BOOL:${KIBBLE_WERROR}>:/WX>)
-  else()
-    target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers -Wno-sign-compare
-                                             $<$<BOOL:${KIBBLE_WERROR}>:-Werror>)
-  endif()
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers -Wno-sign-compare
+                                           $<$<BOOL:${KIBBLE_WERROR}>:-Werror>)
 endfunction()
 
 # For code that spends no time of its own, where the optimiser would only lengthen the build.
@@ -30,7 +26,5 @@ function(kibble_optimise target level)
   if(KIBBLE_SANITIZE AND level GREATER 1)
     set(level 1)
   endif()
-  if(NOT MSVC)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O${level}>)
-  endif()
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O${level}>)
 endfunction()

@@ -56,7 +56,8 @@ configure() {
   if [[ -x $cuda_home/bin/nvcc ]]; then
     options+=(-DCMAKE_CUDA_COMPILER="$cuda_home/bin/nvcc" -DCUDAToolkit_ROOT="$(echo "$cuda_home"/targets/*)")
   fi
-  if [[ -n ${CI:-} ]]; then options+=(-DKIBBLE_WERROR=ON -DKIBBLE_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES=90); fi
+  if [[ -n ${CI:-} ]]; then options+=(-DKIBBLE_WERROR=ON -DCMAKE_CUDA_ARCHITECTURES=90); fi
+  if [[ -n ${KIBBLE_CUDA:-} ]]; then options+=(-DKIBBLE_CUDA="$KIBBLE_CUDA"); fi
   cmake -B build --log-level=WARNING "${options[@]}"
 }
 

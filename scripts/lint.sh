@@ -49,6 +49,15 @@ python_types() {
   return $status
 }
 
+# A whole build for Windows is slow (see cross_test.sh), so this compiles only the files that have code for it.
+windows_branches() {
+  local headers=build/windows-headers
+  mkdir -p $headers
+  ln -sfn /usr/include/fmt $headers/fmt
+  { grep -l _WIN32 "$@" || true; } |
+    xargs -r -n 1 -P "$cores" x86_64-w64-mingw32-g++-posix -std=c++20 -fsyntax-only -Wall -Werror -I . -I src -isystem $headers
+}
+
 cpp='\.(h|cpp|cuh?)$'
 if $fix; then
   check "$cpp" clang-format -i
@@ -64,6 +73,7 @@ check '\.py$' ruff check --quiet
 check '^(fixtures|scripts|models|docs)/.*\.py$' python_types
 check '\.sh$|^\.ci/run$' shellcheck --external-sources --source-path=SCRIPTDIR
 check '^\.github/workflows/' actionlint
+check '\.cpp$' windows_branches
 check '\.cpp$' clang_tidy
 
 if ((${#failed[@]})); then

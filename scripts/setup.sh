@@ -27,6 +27,7 @@ packages=(
   libzip-dev zipcmp zipmerge ziptool # libzip's CMake package requires these three programs
   nlohmann-json3-dev
   python3 # for the test of the chat models' recipe
+  unzip   # for the test of the notebook
   zlib1g-dev
 )
 [[ $* != *--clang* ]] || packages+=("clang-$clang_version" "libclang-rt-$clang_version-dev")
@@ -128,7 +129,7 @@ install_player() {
 }
 
 install_linters() {
-  apt_install git
+  apt_install git g++-mingw-w64-x86-64-posix
   if [[ ! -x $linters_home/bin/clang-tidy ]]; then
     have micromamba || fail "the linters come from conda-forge: install micromamba (mamba.readthedocs.io) first"
     step "Installing the linters in $linters_home"

@@ -33,8 +33,6 @@ kibble_precompile(kibble_convert)
 target_link_libraries(kibble_convert PUBLIC kibble_core PRIVATE Eigen3::Eigen)
 
 # Blocks round every product and every sum, so the reference and the runtime may not fuse them.
-if(NOT MSVC)
-  foreach(library kibble_core kibble_convert)
-    target_compile_options(${library} PRIVATE -ffp-contract=off)
-  endforeach()
-endif()
+foreach(library kibble_core kibble_convert)
+  target_compile_options(${library} PRIVATE -ffp-contract=off)
+endforeach()

@@ -27,13 +27,9 @@ set_target_properties(kibble PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINAR
 
 # The linker keeps the first copy that it meets of each template, such as std::string or the JSON parser. Link
 # options come before the program's own unoptimised objects, so this makes it keep the libraries' fast copies.
-if(NOT MSVC)
-  target_link_options(kibble PRIVATE $<TARGET_OBJECTS:kibble_core> $<TARGET_OBJECTS:kibble_trainer>)
-endif()
+target_link_options(kibble PRIVATE $<TARGET_OBJECTS:kibble_core> $<TARGET_OBJECTS:kibble_trainer>)
 
 # Without this manifest, Windows would give arguments and take paths in a code page other than UTF-8.
 if(MINGW)
   target_sources(kibble PRIVATE ${PROJECT_SOURCE_DIR}/cmake/utf8.rc)
-elseif(MSVC)
-  target_sources(kibble PRIVATE ${PROJECT_SOURCE_DIR}/cmake/utf8.manifest)
 endif()

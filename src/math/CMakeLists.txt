@@ -8,14 +8,12 @@ kibble_sources(kibble_math)
 target_include_directories(kibble_math PUBLIC ..)
 target_link_libraries(kibble_math PUBLIC fmt::fmt PRIVATE hwy::hwy)
 
-if(NOT MSVC)
-  # Without these the compiler may not vectorise a sum, a square root or a choice between two numbers.
-  target_compile_options(kibble_math PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-fopenmp-simd;-fno-math-errno;-fno-trapping-math>")
-  # Clang warns of each such loop that it leaves alone, as it must under the sanitizers.
-  target_compile_options(kibble_math PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:-Wno-pass-failed>)
-  # Blocks round every product and every sum, so these may not be fused into multiply-adds.
-  set_source_files_properties(integer_product.cpp sign_product.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
-endif()
+# Without these the compiler may not vectorise a sum, a square root or a choice between two numbers.
+target_compile_options(kibble_math PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-fopenmp-simd;-fno-math-errno;-fno-trapping-math>")
+# Clang warns of each such loop that it leaves alone, as it must under the sanitizers.
+target_compile_options(kibble_math PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:-Wno-pass-failed>)
+# Blocks round every product and every sum, so these may not be fused into multiply-adds.
+set_source_files_properties(integer_product.cpp sign_product.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # On Windows, GCC does not align the AVX registers that it spills to the stack.
   target_compile_options(kibble_math PRIVATE -Wa,-muse-unaligned-vector-move)

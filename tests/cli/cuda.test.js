@@ -8,9 +8,10 @@ import { assertRefuses, fixture, run, temporary } from "../support/helpers.js";
 const noGpu = { env: { CUDA_VISIBLE_DEVICES: "-1" } };
 
 // In CI the back end must have been compiled and linked.
-const cause = process.env.CI
-  ? /--device cuda: .*NVIDIA driver/
-  : /--device cuda: .*(NVIDIA driver|built without CUDA)/;
+const cause =
+  process.env.KIBBLE_CUDA === "ON"
+    ? /--device cuda: .*NVIDIA driver/
+    : /--device cuda: .*(NVIDIA driver|built without CUDA)/;
 
 const training = (folder, device) => [
   ...["train", fixture("training/tiny.yaml"), "--data", fixture("texts/stories.txt")],

@@ -49,7 +49,7 @@ test("the tarball carries its libraries", { skip: process.platform !== "linux" &
 
 const COLAB = `import shutil
 class files:
-    upload = lambda: {"my own 'text'.txt": b""}
+    upload = lambda: {"my own 'text'.txt": b"", "kibble-main.zip": b""}
     download = lambda name: shutil.copy(name, "downloaded.sb3")
 `;
 
@@ -63,18 +63,19 @@ test(
       for (const name of runs())
         if (!earlier.includes(name)) fs.rmSync(path.join(root, name), { recursive: true });
     });
-    // The checkout stands for its clone, which would take minutes to build.
-    fs.symlinkSync(root, temporary("kibble"));
+    // The archive holds only a link to the checkout, because a copy would take minutes to build.
+    fs.symlinkSync(root, temporary("kibble-main"));
+    execute("cmake", ["-E", "tar", "cf", "kibble-main.zip", "--format=zip", "kibble-main"]);
     fs.copyFileSync(fixture("texts/stories.txt"), temporary("my own 'text'.txt"));
     fs.mkdirSync(temporary("google"));
     temporary("google/colab.py", COLAB);
 
     const { cells } = JSON.parse(fs.readFileSync(path.join(root, "notebooks/quickstart.ipynb"), "utf8"));
-    const [, ...steps] = cells
+    const script = cells
       .filter((cell) => cell.cell_type === "code")
-      .map((cell) => cell.source.join(""));
-    const script = ['repository, minutes = "unused", 0.05', ...steps]
+      .map((cell) => cell.source.join(""))
       .join("\n")
+      .replace("minutes = 5", "minutes = 0.05")
       .replace(/^!(.*)/gm, (_, command) => `assert os.system(${JSON.stringify(command)}) == 0`);
     assert.match(execute("python3", ["-c", script]), /project\.sb3/);
     assert.equal(fs.readFileSync(temporary("downloaded.sb3"), "latin1").slice(0, 2), "PK");

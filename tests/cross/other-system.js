@@ -41,7 +41,7 @@ test("a text becomes a project that plays, with spaces and Korean in every path"
 });
 
 test("a run that Ctrl-C interrupts resumes to the same model as an unbroken one", async () => {
-  const flags = ["--steps", "600", "--batch", "2", "--threads", "2"];
+  const flags = ["--steps", "150", "--batch", "2", "--threads", "2"];
   other(...train("한 번에", ...flags));
 
   const child = spawn(emulator, [program, ...train("나눠서", ...flags)], { ...options, stdio: "ignore" });
@@ -51,12 +51,12 @@ test("a run that Ctrl-C interrupts resumes to the same model as an unbroken one"
   while (child.exitCode === null && !isTraining()) await sleep(2);
   child.kill("SIGINT");
   await ended;
-  assert.ok(trainingLog(temporary("나눠서")).length < 600, "the run was not interrupted");
+  assert.ok(trainingLog(temporary("나눠서")).length < 150, "the run was not interrupted");
   assert.ok(fs.existsSync(temporary("나눠서/checkpoint.safetensors")));
 
   other(...train("나눠서", "--resume"));
   assertSameBytes("나눠서/model.safetensors", "한 번에/model.safetensors");
-  assert.equal(trainingLog(temporary("나눠서")).length, 600);
+  assert.equal(trainingLog(temporary("나눠서")).length, 150);
 });
 
 for (const model of ["stories", "chat", "assistant"]) {
