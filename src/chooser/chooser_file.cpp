@@ -12,12 +12,8 @@ namespace {
 
 using nlohmann::json;
 
-constexpr const char* kChooserKey = "chooser";
 constexpr const char* kCentreTensor = "chooser.centre";
 constexpr const char* kWeightsTensor = "chooser.weights";
-
-/// Version 1 has no chooser, and a kibble that knows no other would lose it without a word.
-constexpr int kVersionWithChooser = 2;
 
 std::vector<ValueId> read_hidden_states(const json& stored, const Graph& graph) {
   const auto names = stored.get<std::set<std::string>>();
@@ -74,15 +70,13 @@ std::string serialise_with_chooser(const Model& model, const Chooser& chooser) {
                     {"closing", probe.closing},
                     {"longest_input", probe.longest_input}};
 
-  Safetensors file = Safetensors::parse(serialise_model(model));
+  Safetensors file;
   const int features = probe.features(model.graph);
-  // The version for groups is a later one.
-  if (!has_groups(model)) file.metadata["format_version"] = std::to_string(kVersionWithChooser);
   file.metadata[kChooserKey] = stored.dump();
   file.entries[kCentreTensor] = Safetensors::Entry::from_floats("F32", {1, features}, chooser.centre);
   file.entries[kWeightsTensor] =
       Safetensors::Entry::from_floats("F32", {std::ssize(chooser.labels), features}, chooser.weights);
-  return file.serialise();
+  return serialise_model(model, std::move(file));
 }
 
 std::optional<Chooser> parse_chooser(std::string_view bytes, const Model& model) {

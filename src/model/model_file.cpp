@@ -22,9 +22,18 @@ namespace {
 using nlohmann::json;
 
 constexpr const char* kFormat = "kibble-model";
-constexpr int kFormatVersion = 1;  // A file with a chooser has version 2.
-constexpr int kVersionWithGroups = 3;
 constexpr const char* kCache = "cache";
+
+constexpr int kFirstVersion = 1;
+constexpr int kVersionWithChooser = 2;
+constexpr int kVersionWithGroups = 3;
+
+/// The oldest version that has all that the file holds. An older kibble then refuses just the files that it
+/// would misread, or whose chooser it would lose.
+int format_version(const Model& model, const Safetensors& file) {
+  if (has_groups(model)) return kVersionWithGroups;
+  return file.metadata.contains(kChooserKey) ? kVersionWithChooser : kFirstVersion;
+}
 
 std::string scales_name(const Parameter& parameter) { return parameter.name + ".scales"; }
 
@@ -97,8 +106,9 @@ Model read_model(const SafetensorsView& file) {
 
 }  // namespace
 
-std::string serialise_model(const Model& model) {
-  Safetensors file{.metadata = model.language.to_metadata()};
+std::string serialise_model(const Model& model, Safetensors additions) {
+  Safetensors file = std::move(additions);
+  file.metadata.merge(model.language.to_metadata());
   json roundings{{kCache, model.cache_rounding}};
   for (std::size_t i = 0; i < model.tensors.size(); ++i) {
     const Parameter& parameter = model.graph.parameters()[i];
@@ -114,7 +124,7 @@ std::string serialise_model(const Model& model) {
     }
   }
   file.metadata["format"] = kFormat;
-  file.metadata["format_version"] = std::to_string(has_groups(model) ? kVersionWithGroups : kFormatVersion);
+  file.metadata["format_version"] = std::to_string(format_version(model, file));
   // The file holds the tokenizer itself, so its path is dropped: that would reveal the user's folder names to
   // whoever gets the file.
   Spec spec = model.spec;

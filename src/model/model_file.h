@@ -10,8 +10,12 @@
 
 namespace kibble {
 
+/// The metadata key that a file has if it also holds a chooser.
+inline constexpr const char* kChooserKey = "chooser";
+
 /// The bytes of a model file, which docs/formats.md describes. The same model always gives the same bytes.
-std::string serialise_model(const Model& model);
+/// `additions` has the metadata and tensors of anything that is stored beside the model.
+std::string serialise_model(const Model& model, Safetensors additions = {});
 
 /// Refuses bytes that are damaged, come from another tool, or have a newer format. The caller adds the file's
 /// name to the message.
