@@ -93,9 +93,10 @@ void build(const BuildArguments& arguments) {
   for (const std::string& file : arguments.guard.files()) refuse_overwriting(file, arguments.output);
   codegen::BuildOptions options = options_of(arguments);
   refuse_replacing_project(arguments.output);
-  const Model model = load_model(arguments.model);
+  const ModelAndChooser loaded = load_model_and_chooser(arguments.model);
+  const Model& model = loaded.model;
   options.guard = arguments.guard.load(model.language, options.screen.words);
-  options.character.chooser = load_chooser(arguments.model, model);
+  options.character.chooser = loaded.chooser;
   const codegen::Build built = in_file(arguments.model, [&] { return codegen::build(model, options); });
   const codegen::Archive& archive = built.archive;
   if (!arguments.goboscript.empty()) codegen::write_goboscript(built.project, arguments.goboscript);

@@ -55,17 +55,17 @@ void refuse_huge(const Spec& spec, const std::string& source) {
   }
 }
 
-Model model_of(const EstimateOptions& options) {
+ModelAndChooser model_of(const EstimateOptions& options) {
   const std::string& source = options.source;
   if (names_a_model(source)) {
     if (!options.data.empty()) refuse("{}: a model has its tokenizer already; leave out --data", source);
-    return load_model(source);
+    return load_model_and_chooser(source);
   }
   Spec spec = load_spec(source);
   refuse_huge(spec, source);
   Language language = language_of(spec, options);
   refuse_huge(spec, source);  // The data's characters may have enlarged the vocabulary.
-  return codegen::stand_in_model(spec, std::move(language));
+  return {codegen::stand_in_model(spec, std::move(language)), std::nullopt};
 }
 
 Json to_json(const codegen::Work& work) {
@@ -116,12 +116,12 @@ void print(const std::string& target, const std::optional<Estimate>& estimate) {
 }
 
 void estimate(const EstimateOptions& options) {
-  const Model model = model_of(options);
+  const ModelAndChooser loaded = model_of(options);
+  const Model& model = loaded.model;
   const codegen::Calibrations calibrations = player::saved_calibrations();
-  const std::optional<Chooser> chooser =
-      names_a_model(options.source) ? load_chooser(options.source, model) : std::nullopt;
-  const codegen::Estimates estimates = in_file(
-      options.source, [&] { return codegen::estimate(model, options.context, calibrations, chooser); });
+  const codegen::Estimates estimates = in_file(options.source, [&] {
+    return codegen::estimate(model, options.context, calibrations, loaded.chooser);
+  });
   const std::map<std::string, std::optional<Estimate>, std::greater<>> targets{
       {"turbowarp", estimates.turbowarp}, {"scratch", estimates.scratch}};
 

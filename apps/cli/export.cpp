@@ -24,10 +24,11 @@ void run_export(const ExportOptions& options) {
       refuse("{}: transformers would apply it to the exported model; export to another folder",
              file.string());
   }
-  const Model model = load_model(options.model);
-  const huggingface::Folder folder = in_file(options.model, [&] { return huggingface::write_folder(model); });
+  const ModelAndChooser loaded = load_model_and_chooser(options.model);
+  const huggingface::Folder folder =
+      in_file(options.model, [&] { return huggingface::write_folder(loaded.model); });
   write_generated_folder(options.folder, folder.files);
-  if (load_chooser(options.model, model)) {
+  if (loaded.chooser) {
     fmt::print(stderr,
                "warning: transformers has no class for a chooser, so the folder holds only the language "
                "model; keep {} for its chooser\n",

@@ -3,7 +3,6 @@
 #include "apps/cli/training/run_folder.h"
 #include "chooser/chooser_file.h"
 #include "codegen/emit/sb3.h"
-#include "model/model_file.h"
 #include "support/error.h"
 #include "support/page.h"
 #include "tokenizer/tokenizer.h"
@@ -47,8 +46,7 @@ void refuse_replacing_work(const Path& model) {
   // work.
   bool has_chooser = false;
   try {
-    const std::string bytes = read_file(model);
-    has_chooser = parse_chooser(bytes, parse_model(bytes)).has_value();
+    has_chooser = parse_model_and_chooser(read_file(model)).chooser.has_value();
   } catch (const UserError&) {
     refuse_loss(model, "not a kibble model");
   }

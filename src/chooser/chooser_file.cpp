@@ -91,4 +91,10 @@ std::optional<Chooser> parse_chooser(std::string_view bytes, const Model& model)
   });
 }
 
+ModelAndChooser parse_model_and_chooser(std::string_view bytes) {
+  Model model = parse_model(bytes);
+  std::optional<Chooser> chooser = parse_chooser(bytes, model);
+  return {std::move(model), std::move(chooser)};
+}
+
 }  // namespace kibble

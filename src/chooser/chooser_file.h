@@ -18,4 +18,13 @@ std::string serialise_with_chooser(const Model& model, const Chooser& chooser);
 /// file's name to any error.
 std::optional<Chooser> parse_chooser(std::string_view bytes, const Model& model);
 
+/// All that a model file holds.
+struct ModelAndChooser {
+  Model model;
+  std::optional<Chooser> chooser;
+};
+
+/// The caller adds the file's name to any error.
+ModelAndChooser parse_model_and_chooser(std::string_view bytes);
+
 }  // namespace kibble

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "apps/cli/models/shipped.h"
-#include "chooser/chooser_file.h"
 #include "model/model_file.h"
 #include "spec/source.h"
 #include "support/error.h"
@@ -39,6 +38,11 @@ std::string read_model_source(const Path& file_or_name) {
 Model load_model(const Path& file_or_name) {
   const ShippedModel* shipped = shipped_model_meant_by(file_or_name);
   return shipped == nullptr ? read_model_file(file_or_name) : parse_model(shipped->bytes);
+}
+
+ModelAndChooser load_model_and_chooser(const Path& file_or_name) {
+  const std::string bytes = read_model_source(file_or_name);
+  return in_file(file_or_name.string(), [&] { return parse_model_and_chooser(bytes); });
 }
 
 std::optional<Chooser> load_chooser(const Path& file_or_name, const Model& model) {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "chooser/chooser.h"
+#include "chooser/chooser_file.h"
 #include "convert/tokenizer_file.h"
 #include "model/model.h"
 #include "support/files.h"
@@ -21,7 +21,10 @@ std::string read_model_source(const Path& file_or_name);
 /// Loads the model file of that name or, if there is none, the shipped model.
 Model load_model(const Path& file_or_name);
 
-/// Loads the chooser, if there is one, from the source that `model` was loaded from.
+/// Loads a model as `load_model` does, and its chooser if it has one.
+ModelAndChooser load_model_and_chooser(const Path& file_or_name);
+
+/// Reads the source that `model` was loaded from again, for its chooser if it has one.
 std::optional<Chooser> load_chooser(const Path& file_or_name, const Model& model);
 
 /// Loads any file that `read_tokenizer_file` takes or, if there is none, a shipped model's tokenizer.

@@ -1,38 +1,32 @@
 #include "apps/studio/engine/open_model.h"
 
-#include "chooser/chooser_file.h"
 #include "codegen/lower/schedule.h"
-#include "model/model_file.h"
 #include "support/error.h"
+#include "support/parse_file.h"
 #include "trace/describe.h"
 
 namespace kibble::studio {
 
-OpenModel::OpenModel(const std::string& path) {
-  const std::string bytes = read_file(path);
-  in_file(path, [&] {
-    model_ = parse_model(bytes);
-    chooser_ = parse_chooser(bytes, model_);
-  });
-}
+OpenModel::OpenModel(const std::string& path) : file_(parse_file(path, parse_model_and_chooser)) {}
 
 Json OpenModel::description() const {
-  return {{"isChat", model_.language.is_chat()},
-          {"isChooser", chooser_.has_value()},
-          {"temperature", model_.decoding.temperature}};
+  return {{"isChat", file_.model.language.is_chat()},
+          {"isChooser", file_.chooser.has_value()},
+          {"temperature", file_.model.decoding.temperature}};
 }
 
 Json OpenModel::reply(const Json& request, Page page) {
   Request asked{.prompt = request.at("prompt"),
                 .system = request.at("facts"),
-                .decoding = model_.decoding,
+                .decoding = file_.model.decoding,
                 .seed = request.at("seed")};
   asked.decoding.temperature = request.at("temperature");
 
   // The KV cache is kept while the page goes on with one chat. After a reload, the chat is read again.
   Json so_far{{"history", request.at("history")}, {"facts", asked.system}, {"words", request.at("words")}};
   if (std::exchange(conversation_so_far_, nullptr) != so_far) {
-    conversation_.emplace(model_, 0, guard_saying(translated(codegen::screen::english_words(), request)));
+    conversation_.emplace(file_.model, 0,
+                          guard_saying(translated(codegen::screen::english_words(), request)));
     for (const Json& exchange : request.at("history"))
       asked.history.push_back({exchange.at("prompt"), exchange.at("reply")});
   }
@@ -45,17 +39,17 @@ Json OpenModel::reply(const Json& request, Page page) {
 }
 
 Json OpenModel::choose(const Json& request) const {
-  ensure(chooser_.has_value(), "the model has no chooser");
+  ensure(file_.chooser.has_value(), "the model has no chooser");
   const Guard guard = guard_saying(translated(codegen::screen::english_words(), request));
   const GuardedChoice choice =
-      guarded_choice(model_, *chooser_, guard, request.at("prompt").get<std::string>());
+      guarded_choice(file_.model, *file_.chooser, guard, request.at("prompt").get<std::string>());
   return {{"label", choice.label}, {"confidence", choice.confidence}, {"safetyReply", choice.safety_reply}};
 }
 
 Json OpenModel::trace(const Json& request, Page page) const {
-  const Trace traced = kibble::trace(model_, request.at("prompt").get<std::string>());
+  const Trace traced = kibble::trace(file_.model, request.at("prompt").get<std::string>());
   page.send("file", Json::object(),
-            describe(model_, traced, codegen::procedure_names(model_.graph), Digits::Five).dump());
+            describe(file_.model, traced, codegen::procedure_names(file_.model.graph), Digits::Five).dump());
   return Json::object();
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "apps/studio/engine/page.h"
-#include "chooser/chooser.h"
+#include "chooser/chooser_file.h"
 #include "codegen/screen/words.h"
 #include "generation/conversation.h"
 
@@ -15,8 +15,8 @@ class OpenModel {
  public:
   explicit OpenModel(const std::string& path);
 
-  const Model& model() const { return model_; }
-  const std::optional<Chooser>& chooser() const { return chooser_; }
+  const Model& model() const { return file_.model; }
+  const std::optional<Chooser>& chooser() const { return file_.chooser; }
 
   Json description() const;
   Json reply(const Json& request, Page page);
@@ -24,8 +24,7 @@ class OpenModel {
   Json trace(const Json& request, Page page) const;
 
  private:
-  Model model_;
-  std::optional<Chooser> chooser_;
+  ModelAndChooser file_;
   std::optional<Conversation> conversation_;
   Json conversation_so_far_;  // the history, facts and words with which the next request would continue it
 };
