@@ -10,7 +10,6 @@
 #include "apps/cli/command.h"
 #include "apps/cli/messages/advice.h"
 #include "apps/cli/models/model_source.h"
-#include "apps/cli/models/shipped.h"
 #include "apps/cli/system/signals.h"
 #include "apps/cli/train_chooser.h"
 #include "apps/cli/train_flags.h"
@@ -37,8 +36,7 @@ RunFolder::IfOccupied if_occupied(const TrainFlags& flags) {
 /// A folder with a model in it takes precedence over the shipped model of the same name, so after
 /// `--from chat -o chat` the same command would no longer work.
 void refuse_hiding_shipped_model(const TrainFlags& flags, const RunFolder& folder) {
-  if (!flags.from || !find_shipped_model(*flags.from) || std::filesystem::is_regular_file(*flags.from))
-    return;
+  if (!flags.from || !names_shipped_model(*flags.from)) return;
   const Path hiding = absolute(Path(*flags.from) / kRunModelFile);
   if (weakly_canonical(hiding) != weakly_canonical(absolute(folder.model_path()))) return;
   refuse("-o {}: the run would hide the shipped model that it starts from; name another folder",

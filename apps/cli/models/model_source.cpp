@@ -52,11 +52,15 @@ std::optional<Chooser> load_chooser(const Path& file_or_name, const Model& model
 
 TokenizerFile load_tokenizer(const Path& file_or_name) {
   std::error_code missing;
-  const bool is_shipped = find_shipped_model(file_or_name.string()) != nullptr &&
-                          !is_regular_file(file_or_name, missing) &&
-                          !exists(file_or_name / "tokenizer.json", missing);
+  const bool is_shipped =
+      names_shipped_model(file_or_name) && !exists(file_or_name / "tokenizer.json", missing);
   if (!is_shipped) return read_tokenizer_file(file_or_name);
   return {file_or_name, load_model(file_or_name).language.tokenizer};
+}
+
+bool names_shipped_model(const Path& file_or_name) {
+  std::error_code missing;
+  return find_shipped_model(file_or_name.string()) != nullptr && !is_regular_file(file_or_name, missing);
 }
 
 bool names_a_model(const Path& file_or_name) {

@@ -30,6 +30,9 @@ std::optional<Chooser> load_chooser(const Path& file_or_name, const Model& model
 /// Loads any file that `read_tokenizer_file` takes or, if there is none, a shipped model's tokenizer.
 TokenizerFile load_tokenizer(const Path& file_or_name);
 
+/// Whether this is the name of a shipped model, and no file of that name hides it.
+bool names_shipped_model(const Path& file_or_name);
+
 /// Whether the user means a model rather than a spec. `load_model` may still refuse it.
 bool names_a_model(const Path& file_or_name);
 
