@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <utility>
 
 #include "quant/bit_packing.h"
@@ -27,13 +28,8 @@ constexpr int kFactorsPerRun = 64;
 // A split of more lanes than this is too long to be worth its blocks.
 constexpr int kMostUnrolledLanes = 4;
 
-struct RowSource {
-  const Tensor* tensor;
-  int row;
-};
-
 /// Packs a quantised matrix. The columns that pad its last strip hold zeros.
-void pack_levels(BitStream& packed, std::span<const RowSource> rows) {
+void pack_levels(BitStream& packed, std::span<const TensorRow> rows) {
   const WeightFormat format = rows[0].tensor->format;
   const int columns = rows[0].tensor->columns;
   for (int strip = 0; strip < columns; strip += kSpanUnit) {
@@ -41,7 +37,7 @@ void pack_levels(BitStream& packed, std::span<const RowSource> rows) {
       const int height = std::min(kBandRows, static_cast<int>(rows.size()) - top);
       for (int first = strip; first < strip + kSpanUnit; first += kColumnsPerRun) {
         packed.add_run(kColumnsPerRun * height, stored_bits(format), [&](int i) {
-          const RowSource& source = rows[top + i % height];
+          const TensorRow& source = rows[top + i % height];
           const int column = first + i / height;
           return column < columns ? level_to_code(format, source.tensor->row_levels(source.row)[column]) : 0;
         });
@@ -51,11 +47,11 @@ void pack_levels(BitStream& packed, std::span<const RowSource> rows) {
 }
 
 /// Packs a float matrix in the order of its items.
-void pack_floats(BitStream& packed, std::span<const RowSource> rows, int strip_columns) {
+void pack_floats(BitStream& packed, std::span<const TensorRow> rows, int strip_columns) {
   const WeightFormat format = rows[0].tensor->format;
   const int columns = rows[0].tensor->columns;
   for (int first = 0; first < columns; first += strip_columns) {
-    for (const RowSource& source : rows) {
+    for (const TensorRow& source : rows) {
       packed.add_run(strip_columns, stored_bits(format), [&](int i) {
         return float_to_code(format, first + i < columns ? source.tensor->at(source.row, first + i) : 0);
       });
@@ -90,15 +86,12 @@ Matrix Layout::add_matrix(std::span<const Tensor* const> stack, int experts) {
 
   std::vector<Matrix> matrices;
   for (int expert = 0; expert < experts; ++expert) {
-    std::vector<RowSource> rows;
+    std::vector<TensorRow> rows;
     for (const Tensor* tensor : stack) {
       const int own_rows = tensor->rows / experts;
-      for (int row = expert * own_rows; row < (expert + 1) * own_rows; ++row) rows.push_back({tensor, row});
+      std::ranges::copy(tensor_rows(*tensor, expert * own_rows, own_rows), std::back_inserter(rows));
     }
-    std::vector<float> scales;
-    for (int group = 0; shape.lanes && group < first.groups(); ++group) {
-      for (const auto& [tensor, row] : rows) scales.push_back(tensor->row_scales(row)[group]);
-    }
+    const std::vector<float> scales = shape.lanes ? scales_by_group(rows) : std::vector<float>();
     matrices.push_back(add_record(shape, add_factors(WeightFormat::Float16, scales)));
     shape.lanes ? pack_levels(packed_, rows) : pack_floats(packed_, rows, options_.floats.columns);
   }

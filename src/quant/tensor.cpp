@@ -45,10 +45,18 @@ Tensor quantise_in_groups(int group, int rows, int columns, std::span<const floa
   return tensor;
 }
 
-std::vector<float> scales_by_group(const Tensor& tensor, int first, int rows) {
+std::vector<TensorRow> tensor_rows(const Tensor& tensor, int first, int rows) {
+  std::vector<TensorRow> listed;
+  listed.reserve(rows);
+  for (int row = first; row < first + rows; ++row) listed.push_back({&tensor, row});
+  return listed;
+}
+
+std::vector<float> scales_by_group(std::span<const TensorRow> rows) {
+  const int groups = rows.empty() ? 0 : rows.front().tensor->groups();
   std::vector<float> scales;
-  for (int group = 0; group < tensor.groups(); ++group) {
-    for (int row = first; row < first + rows; ++row) scales.push_back(tensor.row_scales(row)[group]);
+  for (int group = 0; group < groups; ++group) {
+    for (const auto& [tensor, row] : rows) scales.push_back(tensor->row_scales(row)[group]);
   }
   return scales;
 }

@@ -49,8 +49,18 @@ Tensor quantise(WeightFormat format, int rows, int columns, std::span<const floa
 /// Quantises to 4 bits, in equal groups of about `group` columns, which is a multiple of kSpanUnit.
 Tensor quantise_in_groups(int group, int rows, int columns, std::span<const float> weights);
 
-/// The scales of so many rows from `first` on, with those of each group together, as the kernels read them.
-std::vector<float> scales_by_group(const Tensor& tensor, int first, int rows);
+/// One row of a matrix that may be stacked from the rows of several tensors.
+struct TensorRow {
+  const Tensor* tensor;
+  int row;
+};
+
+/// Lists so many rows from `first` on.
+std::vector<TensorRow> tensor_rows(const Tensor& tensor, int first, int rows);
+
+/// The scales of quantised rows, with those of each group together, as the kernels read them. The rows must
+/// have the same groups.
+std::vector<float> scales_by_group(std::span<const TensorRow> rows);
 
 /// Writes the values of so many rows of a quantised tensor.
 void dequantise_rows(const Tensor& tensor, int first, int rows, float* output);

@@ -198,7 +198,7 @@ class ByteMatrix : public ScaledMatrix {
 
 std::unique_ptr<PreparedMatrix> prepare_matrix(const Tensor& tensor, int first_row, int rows) {
   const Levels levels{tensor.row_levels(first_row).data(), rows, tensor.columns};
-  const Scales scales{scales_by_group(tensor, first_row, rows),
+  const Scales scales{scales_by_group(tensor_rows(tensor, first_row, rows)),
                       tensor.group > 0 ? static_cast<std::size_t>(rows) : 0};
   if (BinaryMatrix::can_hold(tensor)) return std::make_unique<BinaryMatrix>(levels, scales);
   if (tensor.format == WeightFormat::Int8) return std::make_unique<ByteMatrix>(levels, scales);
