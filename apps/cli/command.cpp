@@ -10,6 +10,7 @@
 #include "apps/cli/system/console.h"
 #include "apps/cli/system/signals.h"
 #include "support/error.h"
+#include "support/json_text.h"
 #include "support/parallel.h"
 
 namespace kibble::cli {
@@ -126,9 +127,7 @@ void Command::threads_option() const {
 
 void Command::on_run(std::function<void()> action) const { app_->callback(std::move(action)); }
 
-void print_json(const Json& object) {
-  fmt::print("{}\n", object.dump(-1, ' ', false, Json::error_handler_t::replace));
-}
+void print_json(const Json& object) { fmt::print("{}\n", json_text(object)); }
 
 int run_program(int argc, char** argv, void (*add_commands)(Command)) {
   survive_file_size_limit();

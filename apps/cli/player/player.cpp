@@ -9,6 +9,7 @@
 #include "apps/cli/system/process.h"
 #include "embedded/runner.h"
 #include "support/error.h"
+#include "support/json_text.h"
 
 namespace kibble::player {
 namespace {
@@ -86,7 +87,7 @@ Player::Player(const Options& options) : runner_(std::make_unique<Runner>()) {
 Player::~Player() = default;
 
 Json Player::call(const std::vector<Json>& request) {
-  runner_->process.write_line(Json(request).dump(-1, ' ', false, Json::error_handler_t::replace));
+  runner_->process.write_line(json_text(Json(request)));
   const auto line = runner_->process.read_line();
   if (!line)
     refuse(

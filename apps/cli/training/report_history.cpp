@@ -6,6 +6,7 @@
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/json_text.h"
 
 namespace kibble::cli {
 namespace {
@@ -22,10 +23,7 @@ std::vector<Item> read_list(const Path& file) {
   }
 }
 
-/// A warning may quote the name of a file, which need not be valid UTF-8.
-void write_list(const Path& file, const nlohmann::json& list) {
-  write_file(file, list.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
-}
+void write_list(const Path& file, const nlohmann::json& list) { write_file(file, json_text(list)); }
 
 }  // namespace
 

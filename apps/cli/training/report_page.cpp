@@ -7,6 +7,7 @@
 #include "codegen/cost/file_parts.h"
 #include "embedded/report_page.h"
 #include "support/error.h"
+#include "support/json_text.h"
 #include "support/overloaded.h"
 #include "support/page.h"
 
@@ -124,7 +125,7 @@ nlohmann::json ReportPage::data() const {
 }
 
 void ReportPage::write(const nlohmann::json& page_data) const {
-  const std::string json = page_data.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  const std::string json = json_text(page_data);
   write_file(folder_.report_path(), make_page(embedded::report_page(), "report", json));
 }
 

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "support/json_text.h"
+
 namespace kibble::studio {
 
 /// Requests and messages are JSON objects. web/protocol.js documents each of them.
@@ -20,7 +22,7 @@ class Page {
   /// Sends a message of this type, with a file if the bytes are not empty.
   void send(std::string_view type, Json message = Json::object(), std::string_view file = {}) const {
     message["type"] = type;
-    const std::string json = message.dump(-1, ' ', false, Json::error_handler_t::replace);
+    const std::string json = json_text(message);
     receiver_(json.c_str(), file.data(), file.size());
   }
 

@@ -4,6 +4,7 @@
 
 #include "convert/huggingface/jinja.h"
 #include "support/error.h"
+#include "support/json_text.h"
 
 namespace kibble::huggingface {
 namespace {
@@ -52,9 +53,7 @@ std::vector<ChatTemplate::Role> cut_at_special_tokens(std::string_view text, con
   return parts;
 }
 
-std::string as_literal(const std::string& text) {
-  return json(text).dump(-1, ' ', false, json::error_handler_t::replace);
-}
+std::string as_literal(const std::string& text) { return json_text(json(text)); }
 
 }  // namespace
 
