@@ -46,6 +46,11 @@ std::vector<Storage> storages(const Graph& graph, StorageChoice choice) {
   return {Storage::Bytes, Storage::Hex, Storage::Symbols};
 }
 
+/// Whether the weights by themselves stay within the limit of scratch.mit.edu.
+bool weights_may_fit_site(const Graph& graph, Storage storage) {
+  return least_json_bytes(packed_bytes(graph), storage) <= kScratchJsonBytes;
+}
+
 void check_name(const std::string& name, const ir::Project& project) {
   const auto is_allowed = [](unsigned char byte) { return byte > 127 || std::isalnum(byte) || byte == '_'; };
   if (name.empty() || name.size() > kLongestName || name.front() == '_' ||
@@ -120,9 +125,7 @@ TooLarge too_large_to_share(const Graph& graph, const Draft& smallest) {
 /// Tries the plans from the fastest to the smallest, and returns the first that scratch.mit.edu accepts.
 Draft draft_for_scratch(const Model& model, const BuildOptions& options, int sampling) {
   const std::vector<Storage> choices = storages(model.graph, options.storage);
-  const auto may_fit = [&](Storage storage) {
-    return least_json_bytes(packed_bytes(model.graph), storage) <= kScratchJsonBytes;
-  };
+  const auto may_fit = [&](Storage storage) { return weights_may_fit_site(model.graph, storage); };
   for (const bool is_smallest : {false, true}) {
     for (const Storage storage : choices | std::views::filter(may_fit)) {
       Draft draft =
@@ -142,9 +145,7 @@ Draft draft_for_scratch(const Model& model, const BuildOptions& options, int sam
 /// only with the slow 64-symbol storage.
 std::optional<Draft> draft_for_both(const Model& model, const BuildOptions& options, int sampling) {
   for (const Storage storage : storages(model.graph, options.storage)) {
-    if (storage == Storage::Symbols ||
-        least_json_bytes(packed_bytes(model.graph), storage) > kScratchJsonBytes)
-      continue;
+    if (storage == Storage::Symbols || !weights_may_fit_site(model.graph, storage)) continue;
     try {
       Draft draft = draft_with(model, options, sampling, plan_for_editor(model, options, storage));
       if (is_small_enough_to_share(draft.files)) return draft;

@@ -30,13 +30,9 @@ Json to_json(const Speeds& speeds) {
           {"times_plain_loop", speeds.times_plain_loop}};
 }
 
-double times_plain_loop(double tokens_per_second, const Measurements& measured) {
-  return tokens_per_second * measured.active_parameters / measured.plain_loop;
-}
-
 Json to_json(double tokens_per_second, const Measurements& measured) {
   return {{"tokens_per_second", tokens_per_second},
-          {"times_plain_loop", times_plain_loop(tokens_per_second, measured)}};
+          {"times_plain_loop", measured.times_loop(tokens_per_second, measured.plain_loop)}};
 }
 
 Json to_json(const Measurements& measured, const BenchOptions& options) {
@@ -73,7 +69,7 @@ Json to_json(const Measurements& measured, const BenchOptions& options) {
 void print_first_replies(const Measurements& measured) {
   const auto line = [&](const char* replies, double speed) {
     fmt::print("{}: {:.1f} tokens/s, {:.1f} times the plain loop.\n", replies, speed,
-               times_plain_loop(speed, measured));
+               measured.times_loop(speed, measured.plain_loop));
   };
   fmt::print("The first word shows after {:.2f} s.\n", measured.first.first_word_seconds);
   line("The first reply", measured.first.first_reply);

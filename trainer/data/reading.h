@@ -47,6 +47,8 @@ struct ReadingSummary {
 
   void add(const ReadingSummary& other);
 
+  std::int64_t masked_contacts() const { return email_addresses + phone_numbers; }
+
   /// Lists the records that were left out, such as "2 exchanges with an empty reply". It may be empty.
   std::string skipped() const;
 };

@@ -25,7 +25,7 @@ std::vector<std::string> reading_notices(const Path& path, const ReadingSummary&
     notices.push_back(fmt::format("Joined {} of wrapped prose. To learn the line breaks, add --keep-lines.",
                                   counted(summary.joined_lines, "line")));
   }
-  if (summary.email_addresses + summary.phone_numbers > 0) {
+  if (summary.masked_contacts() > 0) {
     notices.push_back(fmt::format("Masked {} e-mail address{} and {}. To learn them, add --keep-contacts.",
                                   with_commas(summary.email_addresses),
                                   summary.email_addresses == 1 ? "" : "es",

@@ -186,7 +186,7 @@ class Bench {
     return {.prompt = per_second(prompt_tokens(read), read.choices.front().seconds - read.run.start),
             .reply = reply_speed(early),
             .late_reply = reply_speed(late),
-            .times_plain_loop = result_.active_parameters * reply_speed(early) / plain_loop};
+            .times_plain_loop = result_.times_loop(reply_speed(early), plain_loop)};
   }
 
   /// The model and the baseline loops are timed alternately, so that a change in the computer's speed affects

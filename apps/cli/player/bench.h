@@ -51,6 +51,11 @@ struct Measurements {
   double nibble_loop = 0;
 
   std::vector<ProcedureTime> profile;  // in seconds for each token, running flat out
+
+  /// The model's multiply-adds a second at this speed, as a multiple of those of a baseline loop.
+  double times_loop(double tokens_per_second, double loop) const {
+    return active_parameters * tokens_per_second / loop;
+  }
 };
 
 /// Measures a project's speed, load time and memory. docs/testing.md describes the method.

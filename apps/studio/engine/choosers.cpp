@@ -26,7 +26,7 @@ Json fit_to_examples(const Model& base, const Json& request, Page page) {
   return {{"heldOut", fitted.report.labelled.examples},
           {"right", fitted.report.labelled.right},
           {"unreadable", fitted.unreadable},
-          {"maskedContacts", summary.email_addresses + summary.phone_numbers},
+          {"maskedContacts", summary.masked_contacts()},
           {"mistakes", mistakes}};
 }
 

@@ -37,7 +37,7 @@ Json read_source(const Json& request) {
           {"chats", chats},
           {"bytes", bytes},
           {"opening", opening},
-          {"maskedContacts", summary.email_addresses + summary.phone_numbers},
+          {"maskedContacts", summary.masked_contacts()},
           {"fieldsLeftOut", summary.fields_left_out},
           {"skippedRecords", summary.skipped()},
           {"skippedFiles", skipped_files_notice(path).value_or("")}};
