@@ -1,5 +1,6 @@
 #include "apps/studio/engine/download.h"
 
+#include "apps/studio/engine/translation.h"
 #include "codegen/build.h"
 #include "codegen/cost/estimate.h"
 #include "codegen/screen/avatar.h"

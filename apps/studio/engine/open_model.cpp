@@ -1,5 +1,6 @@
 #include "apps/studio/engine/open_model.h"
 
+#include "apps/studio/engine/translation.h"
 #include "codegen/lower/schedule.h"
 #include "support/error.h"
 #include "support/parse_file.h"
@@ -51,18 +52,6 @@ Json OpenModel::trace(const Json& request, Page page) const {
   page.send("file", Json::object(),
             describe(file_.model, traced, codegen::procedure_names(file_.model.graph), Digits::Five).dump());
   return Json::object();
-}
-
-codegen::screen::Words translated(codegen::screen::Words words, const Json& request) {
-  for (const auto& line : request.at("words").items())
-    codegen::screen::replace_text(words, line.key(), line.value().get<std::string>(), "the translation");
-  return words;
-}
-
-Guard guard_saying(const codegen::screen::Words& words) {
-  Guard guard = standard_guard();
-  guard.safety_reply = words.safety_reply;
-  return guard;
 }
 
 }  // namespace kibble::studio

@@ -5,7 +5,6 @@
 
 #include "apps/studio/engine/page.h"
 #include "chooser/chooser_file.h"
-#include "codegen/screen/words.h"
 #include "generation/conversation.h"
 
 namespace kibble::studio {
@@ -28,11 +27,5 @@ class OpenModel {
   std::optional<Conversation> conversation_;
   Json conversation_so_far_;  // the history, facts and words with which the next request would continue it
 };
-
-/// The words, with those replaced that the request translates.
-codegen::screen::Words translated(codegen::screen::Words words, const Json& request);
-
-/// The standard guard, with the safety reply of these words.
-Guard guard_saying(const codegen::screen::Words& words);
 
 }  // namespace kibble::studio
