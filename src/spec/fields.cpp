@@ -207,11 +207,6 @@ void Fields::label_integer(Key key, Range range) {
   if (reading()) integer(key, unused, range);
 }
 
-void Fields::label_number(Key key, Range range) {
-  double unused = 0;
-  if (reading()) number(key, unused, range);
-}
-
 void Fields::label_flag(Key key) {
   bool unused = false;
   if (reading()) flag(key, unused);

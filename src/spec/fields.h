@@ -73,7 +73,6 @@ class Fields {
   // A label is a field whose value is checked, but which has no effect on the model.
   void label(Key key, const Names& names);
   void label_integer(Key key, Range range);
-  void label_number(Key key, Range range);
   void label_flag(Key key);
 
   /// A field that is valid EulerStack but that kibble cannot run. It is recorded in `kept`, so that building

@@ -14,7 +14,6 @@ constexpr Fields::Range kLengths{1, kMaxContext};
 constexpr Fields::Range kMultiples{1, kMaxMultiple};
 constexpr Fields::Range kLayerCounts{1, kMaxLayers};
 constexpr Fields::Range kProbabilities{0, 0.99};
-constexpr Fields::Range kPositive{1e-30, 1e30};
 constexpr Fields::Range kNotNegative{0, 1e30};
 constexpr Fields::Range kInnerRates{1e-30, 1};  // with a larger one, a delta rule could diverge
 
