@@ -15,8 +15,7 @@ namespace kibble::cli {
 void add_field_option(Command command, std::vector<std::string>& fields) {
   command.option("--field", fields,
                  "The columns or JSON fields of the data that hold the text, at any depth; question=NAME and "
-                 "answer=NAME "
-                 "make chats (default: those with a usual name, such as text)");
+                 "answer=NAME make chats (default: those with a usual name, such as text)");
 }
 
 std::vector<std::string> read_input_documents(const std::vector<std::string>& paths,

@@ -93,9 +93,9 @@ ConversationBlocks add_conversation(const KernelContext& kernels, const Interfac
   std::optional<StoredChats> stored;
   if (language.is_chat()) stored.emplace(kernels, tokens);
 
-  std::optional<ThinkingBlocks> mind;
-  if (const auto thinking = Thinking::of(model.spec, language))
-    mind.emplace(ThinkingBlocks{engine, *thinking});
+  std::optional<ThinkingBlocks> thinking;
+  if (const auto settings = Thinking::of(model.spec, language))
+    thinking.emplace(ThinkingBlocks{engine, *settings});
 
   const auto rewind = [=] { read.set(0); };
   const auto forget_cache = [=] {
@@ -132,9 +132,9 @@ ConversationBlocks add_conversation(const KernelContext& kernels, const Interfac
 
   const auto begin = engine.define("begin turn", "Turns the prompt into tokens.", [&] {
     choices.set(0);
-    if (mind) {
-      mind->thoughts.set(0);
-      mind->is_thinking.set(1 - ignore_end);  // A benchmark needs an exact number of tokens.
+    if (thinking) {
+      thinking->thoughts.set(0);
+      thinking->is_thinking.set(1 - ignore_end);  // A benchmark needs an exact number of tokens.
     }
     const ir::Text system = system_prompt(engine, interface, character);
     if (stored) {
@@ -158,9 +158,9 @@ ConversationBlocks add_conversation(const KernelContext& kernels, const Interfac
       "write token", "Chooses the next token, and adds it to the reply.",
       [&] {
         forward.decode();
-        if (mind) {
-          ir::if_then(mind->is_thinking == 1, [&] {
-            mind->define_think(kernels, language, forward.logits, sampler, text, add)();
+        if (thinking) {
+          ir::if_then(thinking->is_thinking == 1, [&] {
+            thinking->define_think(kernels, language, forward.logits, sampler, text, add)();
             choices.change(1);
             ir::stop_script();
           });
@@ -217,7 +217,7 @@ ConversationBlocks add_conversation(const KernelContext& kernels, const Interfac
 
   return {begin,
           step,
-          ended == 1 || !((mind ? choices - mind->thoughts : Number(choices)) < sampler.max_tokens),
+          ended == 1 || !((thinking ? choices - thinking->thoughts : Number(choices)) < sampler.max_tokens),
           text.finish_reply,
           publish,
           forget_cache,

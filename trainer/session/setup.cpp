@@ -114,8 +114,7 @@ void adapt_language(Language& language, const Corpus& corpus) {
     if (language.tokenizer.special(spelling)) continue;
     refuse(
         "the data has chats, but the model's tokenizer has no {} token to mark a turn with; train it on "
-        "plain "
-        "text, or start from a model with kibble's own tokenizer",
+        "plain text, or start from a model with kibble's own tokenizer",
         spelling);
   }
 }

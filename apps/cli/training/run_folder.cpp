@@ -132,7 +132,7 @@ void RunFolder::save_model(std::string_view bytes) { write_file(model_path(), by
 void RunFolder::save_only_model(std::string_view bytes) {
   create_and_lock();
   save_model(bytes);
-  begin_run("no cache");
+  begin_run("no cache");  // No cached file has this prefix, so those of an earlier run are all removed.
   for (const Path& file : {checkpoint_path(), report_path(), samples_path(), warnings_path(), log_path()})
     fs::remove(file);
 }

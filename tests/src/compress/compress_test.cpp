@@ -47,12 +47,12 @@ Model with_outlier(Model model) {
   return model;
 }
 
-TEST(Balance, KeepsTheFunction) {
+TEST(SmoothOutliers, KeepsTheFunction) {
   const Model model = with_outlier(float_fixture());
-  Model balanced = model;
-  smooth_outliers(balanced, SampleSource(model, {}).take(64));
-  EXPECT_NE(balanced.tensors.back().values, model.tensors.back().values);
-  EXPECT_LT(logit_gap(model, balanced), 1e-5);
+  Model smoothed = model;
+  smooth_outliers(smoothed, SampleSource(model, {}).take(64));
+  EXPECT_NE(smoothed.tensors.back().values, model.tensors.back().values);
+  EXPECT_LT(logit_gap(model, smoothed), 1e-5);
 }
 
 TEST(Compress, AnOutlyingInputDoesNotSpoilTheOthers) {
@@ -117,20 +117,20 @@ TEST(SampleLoss, IsWhatEvalGives) {
   }
 }
 
-TEST(SampleSource, NeverCalibrateOnWhatTheyCheckOn) {
+TEST(SampleSource, NeverGivesTheSameTextForCheckingAndCalibrating) {
   const Model model = float_fixture();
   const std::vector<std::string> texts{"one", "two", "three", "four", "five"};
   SampleSource samples(model, texts);
-  std::vector<CalibrationSample> dealt = samples.take_for_checking(100);
+  std::vector<CalibrationSample> taken = samples.take_for_checking(100);
   EXPECT_GT(samples.written(), 80) << "two short texts are no fair check";
-  dealt.resize(2);
+  taken.resize(2);
   int tokens = 0;
   for (const CalibrationSample& sample : samples.take(300))
-    tokens += static_cast<int>(dealt.emplace_back(sample).size());
+    tokens += static_cast<int>(taken.emplace_back(sample).size());
   EXPECT_EQ(tokens, 300);
   std::vector<std::string> decoded;
   for (std::size_t i = 0; i < texts.size(); ++i)
-    decoded.push_back(model.language.tokenizer.decode(dealt.at(i)));
+    decoded.push_back(model.language.tokenizer.decode(taken.at(i)));
   EXPECT_TRUE(std::ranges::is_permutation(decoded, texts));
 }
 
