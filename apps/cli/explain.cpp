@@ -46,6 +46,8 @@ void run_explain(const ExplainOptions& options) {
   fmt::print("{}, {} bytes of weights\n", headline(review), with_commas(spec::weight_bytes(review.outline)));
   fmt::print("Context {}; {} heads of width {}, {} for keys and values\n", spec.context, spec.heads,
              spec.head_width(), spec.kv_heads);
+  // A spec with any other number of phases has just been warned about.
+  if (spec.phases.size() == 2) fmt::print("{}\n", spec::describe_thinking(spec));
   print_table("Part", parts);
   print_table("Role", roles);
 }

@@ -4,6 +4,7 @@
 
 #include "spec/schema.h"
 #include "support/error.h"
+#include "support/wording.h"
 
 namespace kibble::spec {
 namespace {
@@ -103,6 +104,14 @@ std::int64_t weight_bytes(const Outline& outline) {
   Share all;
   for (const Parameter& parameter : outline.parameters) add(all, parameter);
   return all.bytes;
+}
+
+std::string describe_thinking(const Spec& spec) {
+  const Phase& thoughts = spec.phases.front();
+  return fmt::format("Thinks for {}{}, which are {} and end with {}; then answers in up to {}",
+                     spec.transition.type == Transition::Type::SpecialToken ? "up to " : "",
+                     counted(thoughts.max_tokens, "token"), thoughts.visible ? "shown" : "hidden",
+                     spec.transition.token, counted(spec.phases.back().max_tokens, "token"));
 }
 
 }  // namespace kibble::spec

@@ -26,4 +26,7 @@ std::vector<Share> shares_by_role(const Outline& outline);
 
 std::int64_t weight_bytes(const Outline& outline);
 
+/// Says how long the thoughts and the answer may be. The spec must have those two phases.
+std::string describe_thinking(const Spec& spec);
+
 }  // namespace kibble::spec

@@ -47,6 +47,14 @@ for (const vm of ["turbowarp", "scratch"]) {
   });
 }
 
+test("explain describes the thinking of a model that has any", () => {
+  assert.match(
+    kibble("explain", spec),
+    /^Thinks for up to 12 tokens, which are hidden and end with <\/think>; then answers in up to 10 tokens$/m,
+  );
+  assert.doesNotMatch(kibble("explain", "small"), /Thinks/);
+});
+
 test("plain text cannot teach it", () => {
   const args = [
     "train",
