@@ -119,18 +119,20 @@ test("a new model replaces only another, and none of a run or a sharded folder",
   assertRefuses(["export", temporary("again.safetensors"), "--hf", temporary("stale")], /would apply it/);
 });
 
-test("a scrap of data does not talk auto into fewer bits", () => {
-  const bits = (...more) =>
-    kibbleJson(
-      "import",
-      fixture("huggingface/biased"),
-      "-o",
-      temporary("auto.safetensors"),
-      "--group",
-      0,
-      ...more,
-    ).bits;
-  assert.deepEqual([bits(), bits("--data", temporary("scrap.txt", "hi"))], ["8", "8"]);
+test("a scrap of data does not sway auto's choice of bits", () => {
+  const imported = (...more) =>
+    kibbleJson("import", fixture("huggingface/biased"), "-o", temporary("auto.safetensors"), ...more);
+  // This model loses little enough at 4 bits only with the default groups.
+  for (const [flags, bits] of [
+    [[], "4"],
+    [["--group", 0], "8"],
+  ]) {
+    const alone = imported(...flags);
+    const withScrap = imported(...flags, "--data", temporary("scrap.txt", "hi"));
+    assert.deepEqual([alone.bits, withScrap.bits], [bits, bits]);
+    // Both are measured almost wholly on the model's own text.
+    assert.ok(Math.abs(withScrap.bits_per_byte_before / alone.bits_per_byte_before - 1) < 0.02);
+  }
 });
 
 /** As make_exports.py takes them. */
