@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "apps/cli/models/shipped.h"
-#include "chooser/chooser_file.h"
 #include "model/model_file.h"
 #include "spec/source.h"
 #include "support/error.h"
@@ -41,6 +40,11 @@ Model load_model(const Path& file_or_name) {
   return shipped == nullptr ? read_model_file(file_or_name) : parse_model(shipped->bytes);
 }
 
+ModelAndChooser load_model_and_chooser(const Path& file_or_name) {
+  const std::string bytes = read_model_source(file_or_name);
+  return in_file(file_or_name.string(), [&] { return parse_model_and_chooser(bytes); });
+}
+
 std::optional<Chooser> load_chooser(const Path& file_or_name, const Model& model) {
   const std::string bytes = read_model_source(file_or_name);
   return in_file(file_or_name.string(), [&] { return parse_chooser(bytes, model); });
@@ -48,11 +52,15 @@ std::optional<Chooser> load_chooser(const Path& file_or_name, const Model& model
 
 TokenizerFile load_tokenizer(const Path& file_or_name) {
   std::error_code missing;
-  const bool is_shipped = find_shipped_model(file_or_name.string()) != nullptr &&
-                          !is_regular_file(file_or_name, missing) &&
-                          !exists(file_or_name / "tokenizer.json", missing);
+  const bool is_shipped =
+      names_shipped_model(file_or_name) && !exists(file_or_name / "tokenizer.json", missing);
   if (!is_shipped) return read_tokenizer_file(file_or_name);
   return {file_or_name, load_model(file_or_name).language.tokenizer};
+}
+
+bool names_shipped_model(const Path& file_or_name) {
+  std::error_code missing;
+  return find_shipped_model(file_or_name.string()) != nullptr && !is_regular_file(file_or_name, missing);
 }
 
 bool names_a_model(const Path& file_or_name) {
