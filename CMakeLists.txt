@@ -13,18 +13,14 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
-if(WIN32)
-  add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN) # These keep most of the macros of windows.h out.
-endif()
-if(MINGW)
-  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wa,-mbig-obj>) # Some units have too many sections otherwise.
-endif()
-
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Targets)
 include(Embed)
 include(Cuda)
 include(Sanitizers)
+if(MINGW)
+  include(MinGW)
+endif()
 
 add_subdirectory(src)
 add_subdirectory(trainer)

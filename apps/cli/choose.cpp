@@ -19,8 +19,7 @@ struct ChooseOptions {
 };
 
 void run_choose(const ChooseOptions& options) {
-  const Model model = load_model(options.model);
-  const std::optional<Chooser> chooser = load_chooser(options.model, model);
+  const auto [model, chooser] = load_model_and_chooser(options.model);
   if (!chooser) {
     refuse("{}: it has no chooser; `kibble train` makes one from a table with the columns text and label",
            options.model);

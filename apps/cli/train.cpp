@@ -56,7 +56,7 @@ TrainingOptions training_options(const TrainFlags& flags, const RunFolder& folde
                           .resume = flags.resume,
                           .settings = flags.settings()};
   if (flags.from) options.base = load_base_model(*flags.from);
-  if (options.base && load_chooser(*flags.from, options.base->model)) {
+  if (options.base && options.base->had_chooser) {
     printer.warn(
         "warning: the chooser of {} will not fit the new weights, and is left out; make it again afterwards.",
         *flags.from);

@@ -14,10 +14,6 @@ target_compile_options(kibble_math PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-fopenmp-si
 target_compile_options(kibble_math PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:-Wno-pass-failed>)
 # Blocks round every product and every sum, so these may not be fused into multiply-adds.
 set_source_files_properties(integer_product.cpp sign_product.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
-if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # On Windows, GCC does not align the AVX registers that it spills to the stack.
-  target_compile_options(kibble_math PRIVATE -Wa,-muse-unaligned-vector-move)
-endif()
 
 # oneDNN's own CMake package asks for OpenCL's headers, which the CPU needs none of.
 find_path(DNNL_INCLUDE_DIR dnnl.h)

@@ -8,7 +8,7 @@
 namespace kibble::codegen::baselines {
 namespace {
 
-TEST(Baselines, ReallyMultiplyTheMatrix) {
+TEST(Baselines, ReallyMultiplyTheMatrixInRealVms) {
   SKIP_WITHOUT_PLAYER();
   constexpr int width = 5;
   const TemporaryFolder folder;

@@ -8,7 +8,7 @@
 namespace kibble::player {
 namespace {
 
-TEST(Player, CarriesValuesExactlyAndTextAsText) {
+TEST(Player, CarriesValuesExactlyAndTextAsTextInRealVms) {
   SKIP_WITHOUT_PLAYER();
   Player player({.vm = Vm::Scratch});
   player.load(testing::fixture("projects/counter.json"));

@@ -1,5 +1,6 @@
 #include <fmt/ranges.h>
 
+#include <fstream>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -153,7 +154,7 @@ TEST_F(Data, AWordDocumentGivesItsVisibleParagraphsAndAnArchiveItsFiles) {
   file("class/~$a.docx", "lock");
   file("class/b.txt", "B");
   EXPECT_EQ(read_documents(folder_ / "class"), (Texts{story, "B"}));
-  EXPECT_EQ(read_documents(folder_ / "class", {.follows_first_rules = true}), Texts{"B"});
+  EXPECT_EQ(read_documents(folder_ / "class", {.reads_as_first_release = true}), Texts{"B"});
   EXPECT_EQ(read_documents(fixture("corpus/class.zip")), (Texts{"First", story, "Last"}));
   EXPECT_TRUE(
       skipped_files_notice(fixture("corpus/class.zip")).value_or("").starts_with("Skipped 1 file (1 .png)"));
@@ -404,7 +405,7 @@ TEST_F(Data, NoTextIsDroppedAndNoMarkupIsLearntInSilence) {
 }
 
 TEST_F(Data, ARunOfTheFirstVersionGetsTheTextThatItHad) {
-  const ReadingOptions first{.follows_first_rules = true};
+  const ReadingOptions first{.reads_as_first_release = true};
   EXPECT_EQ(read("a.jsonl", R"({"text": "", "body": "y"} {"text": "x", "body": "y"})", first), Texts{"x"});
   EXPECT_EQ(read("b.csv", "question,answer\n\"U\" V,", first), Texts{"U V\n"});
   EXPECT_EQ(read("c.html", "<html>a@b.example", first), Texts{"<html>a@b.example"});
@@ -557,7 +558,7 @@ TEST_F(Data, TheCacheIsUsedOnlyForTheSameBytesAndOptions) {
   EXPECT_EQ(load(folder_ / "in", masking), "parsed è [email] 1 0");
   file("in/b.txt", "!");
   EXPECT_EQ(load(folder_ / "in", masking), "parsed è [email]! 1 0");
-  EXPECT_TRUE(refuses([&] { Corpus({path}, {}, &cache, [&](double) { file("in/a.txt", "Other"); }); },
+  EXPECT_TRUE(refuses([&] { Corpus({path}, {}, &cache, [&](double) { std::ofstream(path) << "Other"; }); },
                       "it changed while"));
 }
 

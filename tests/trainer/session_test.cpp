@@ -290,7 +290,7 @@ TEST(Migration, EveryKeyOfFormat1ReachesItsSetting) {
       "--schedule": "cosine", "--seed": -14, "--temperature": 1.5, "--threads": 16, "--top-k": 17, "--top-p": 0.18,
       "--weight-decay": 1.9, "SPEC": "yaml", "another --from": 18446744073709551615, "length": [21, 22.0, false],
       "other --data or --valid": 23, "validation bytes": 24})");
-  const Recipe same{.inputs = {23, "yaml", UINT64_MAX, {.follows_first_rules = true}},
+  const Recipe same{.inputs = {23, "yaml", UINT64_MAX, {.reads_as_first_release = true}},
                     .budget = {21, 22, false},
                     .device = TrainingDevice::Cpu,
                     .threads = 16,

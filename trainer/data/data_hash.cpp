@@ -33,10 +33,10 @@ std::uint64_t part_hash(const FilePart& part) {
 }
 
 std::uint64_t options_hash(const ReadingOptions& options) {
-  const auto& [fields, composes_unicode, joins_lines, masks_contacts, follows_first_rules] = options;
+  const auto& [fields, composes_unicode, joins_lines, masks_contacts, reads_as_first_release] = options;
   std::uint64_t hash = 0;
   for (const std::string& field : fields) hash = mix(hash, hash_of(field));
-  for (const bool option : {composes_unicode, joins_lines, masks_contacts, follows_first_rules})
+  for (const bool option : {composes_unicode, joins_lines, masks_contacts, reads_as_first_release})
     hash = mix(hash, option ? 1 : 0);
   return hash;
 }

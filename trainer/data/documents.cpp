@@ -108,15 +108,16 @@ void read_csv(const DataFile& source, const ReadingOptions& options, RecordReade
     // Files that were concatenated repeat the header.
     if (cells != header) records.take(record_of(headings, cells), place);
   };
-  read_table(source, naming, take_row, options.follows_first_rules ? StrayQuotes::Drop : StrayQuotes::Keep);
+  read_table(source, naming, take_row,
+             options.reads_as_first_release ? StrayQuotes::Drop : StrayQuotes::Keep);
 }
 
 void read_file_chunks(const DataFile& source, std::size_t chunk_bytes, const ChunkVisitor& visit,
                       const ReadingOptions& options, ReadingSummary& summary) {
   const Path& path = source.path;
-  const bool is_word = !options.follows_first_rules && is_word_document(path);
+  const bool is_word = !options.reads_as_first_release && is_word_document(path);
   const DataFormat format = data_format(path).value_or(DataFormat::Text);
-  if (!options.follows_first_rules) {
+  if (!options.reads_as_first_release) {
     TextFile file(source);
     refuse_binary_format(path, file.head());
     if (format == DataFormat::Text && !is_word) refuse_markup(path, file.head());
@@ -124,7 +125,7 @@ void read_file_chunks(const DataFile& source, std::size_t chunk_bytes, const Chu
   if (format == DataFormat::Text) {
     Chunker chunker(chunk_bytes, visit);
     DocumentCleaner cleaner(options, summary);
-    const bool is_markdown = !options.follows_first_rules && plain_name(path).extension() == ".md";
+    const bool is_markdown = !options.reads_as_first_release && plain_name(path).extension() == ".md";
     return read_text(is_word ? word_document_text(source) : source, is_markdown, cleaner, chunker);
   }
   RecordReader records(options, summary, chunk_bytes, visit);
@@ -158,7 +159,7 @@ ReadingSummary read_chunks(const Path& path, std::size_t chunk_bytes, const Chun
         path,
         [&](const DataFile& file) {
           // The first version skipped the Word documents in a folder.
-          if (!options.follows_first_rules || file.path == path || !is_word_document(file.path))
+          if (!options.reads_as_first_release || file.path == path || !is_word_document(file.path))
             read_file_chunks(file, chunk_bytes, pass_on, options, summary);
         },
         progress);

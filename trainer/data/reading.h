@@ -22,7 +22,7 @@ struct ReadingOptions {
 
   /// Whether to give exactly the text that version 0.1.0 gave, so that a run that it started can be resumed.
   /// That version took markup and ambiguous records as they came, and learnt every reply of a chat.
-  bool follows_first_rules = false;
+  bool reads_as_first_release = false;
 
   static ReadingOptions for_training() {
     return {.composes_unicode = true, .joins_lines = true, .masks_contacts = true};

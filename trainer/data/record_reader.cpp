@@ -43,7 +43,7 @@ void RecordReader::set_columns(const Cells& headings, std::optional<std::string>
 void RecordReader::take(const Record& record, const std::string& place) {
   using enum FieldSurvey::Reading;
   if (!options_.fields.empty() && in_file(place, [&] { return take_named_fields(record); })) return;
-  const bool is_surveyed = options_.fields.empty() && !options_.follows_first_rules;
+  const bool is_surveyed = options_.fields.empty() && !options_.reads_as_first_release;
   if (messages_.take(record, place)) {
     if (is_surveyed) survey_.add(record, Messages, messages_.last_text());
     return;
@@ -51,12 +51,12 @@ void RecordReader::take(const Record& record, const std::string& place) {
   TextChunk chunk = in_file(place, [&] {
     return text_column_
                ? TextChunk{record.at(*text_column_).get<std::string>()}
-               : chunk_of(record, options_.follows_first_rules ? Synonyms::First : Synonyms::FirstFilled);
+               : chunk_of(record, options_.reads_as_first_release ? Synonyms::First : Synonyms::FirstFilled);
   });
   if (is_surveyed)
     survey_.add(record, has_messages(record) ? Messages : (is_instruction(record) ? Instruction : Document),
                 chunk.text);
-  if (chunk.turns.empty() && !options_.follows_first_rules && is_link(chunk.text)) {
+  if (chunk.turns.empty() && !options_.reads_as_first_release && is_link(chunk.text)) {
     ++summary_.links;
     return;
   }
@@ -85,7 +85,7 @@ void RecordReader::pass_on(TextChunk chunk) {
     ++summary_.chats_with_tools;
     return;
   }
-  if (options_.follows_first_rules) {
+  if (options_.reads_as_first_release) {
     for (Turn& turn : turns) turn.is_scored = true;
     return clean_and_visit(std::move(chunk));
   }

@@ -14,6 +14,7 @@ struct BaseModel {
   std::string name;  // what messages call it
   Model model;
   std::uint64_t file_hash = 0;
+  bool had_chooser = false;  // whether its file also held a chooser, which a fine-tune cannot keep
 
   /// Whether it was taught to send a child in distress to a grown-up. Such a model is fine-tuned gently, and
   /// with safety replay, so that it does not forget that.

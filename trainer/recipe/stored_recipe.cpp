@@ -45,7 +45,7 @@ nlohmann::json reading_to_json(const ReadingOptions& reading) {
 }
 
 ReadingOptions reading_in(const nlohmann::json& recipe) {
-  if (!recipe.contains("reading")) return {.follows_first_rules = true};
+  if (!recipe.contains("reading")) return {.reads_as_first_release = true};
   const nlohmann::json& stored = recipe.at("reading");
   return {value_at<std::vector<std::string>>(stored, "fields"), value_at<bool>(stored, "composes_unicode"),
           value_at<bool>(stored, "joins_lines"), value_at<bool>(stored, "masks_contacts")};
@@ -65,7 +65,8 @@ nlohmann::json recipe_to_json(const Recipe& recipe) {
                         {"checkpoint_every", recipe.checkpoint_every}};
   for_each_fixed_setting(
       recipe, [&](Setting, const char* key, auto, const auto& value) { object[key] = value_to_json(value); });
-  if (!recipe.inputs.reading.follows_first_rules) object["reading"] = reading_to_json(recipe.inputs.reading);
+  if (!recipe.inputs.reading.reads_as_first_release)
+    object["reading"] = reading_to_json(recipe.inputs.reading);
   return object;
 }
 

@@ -45,11 +45,6 @@ ModelAndChooser load_model_and_chooser(const Path& file_or_name) {
   return in_file(file_or_name.string(), [&] { return parse_model_and_chooser(bytes); });
 }
 
-std::optional<Chooser> load_chooser(const Path& file_or_name, const Model& model) {
-  const std::string bytes = read_model_source(file_or_name);
-  return in_file(file_or_name.string(), [&] { return parse_chooser(bytes, model); });
-}
-
 TokenizerFile load_tokenizer(const Path& file_or_name) {
   std::error_code missing;
   const bool is_shipped =

@@ -24,9 +24,6 @@ Model load_model(const Path& file_or_name);
 /// Loads a model as `load_model` does, and its chooser if it has one.
 ModelAndChooser load_model_and_chooser(const Path& file_or_name);
 
-/// Reads the source that `model` was loaded from again, for its chooser if it has one.
-std::optional<Chooser> load_chooser(const Path& file_or_name, const Model& model);
-
 /// Loads any file that `read_tokenizer_file` takes or, if there is none, a shipped model's tokenizer.
 TokenizerFile load_tokenizer(const Path& file_or_name);
 

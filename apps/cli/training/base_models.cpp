@@ -35,8 +35,7 @@ BaseModel parse_base_model(const std::string& name, std::string_view bytes) {
 BaseModel load_base_model(const std::string& file_or_name) {
   BaseModel base = parse_base_model(file_or_name, read_model_source(file_or_name));
   for (const auto& [name, hash] : kReplacedModels) {
-    if (file_or_name == name && !std::filesystem::is_regular_file(name))
-      base.earlier_file_hashes.push_back(hash);
+    if (file_or_name == name && names_shipped_model(name)) base.earlier_file_hashes.push_back(hash);
   }
   return base;
 }

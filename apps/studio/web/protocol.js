@@ -68,7 +68,8 @@
  * @typedef {{type: "text", text: string}
  *   | {type: "from_scratch"}
  *   | {type: "resumed", step: number}
- *   | {type: "progress", step: number, loss: number, fractionDone: number, secondsLeft: number}
+ *   | {type: "progress", step: number, loss: number, fractionDone: number, secondsLeft: number,
+ *     tokensPerSecond: number}
  *   | {type: "validated", step: number, loss: number}
  *   | {type: "sample", step: number, text: string}
  *   | {type: "checkpoint" | "model", file: Blob}} EngineEvent
