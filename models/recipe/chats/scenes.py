@@ -139,14 +139,15 @@ class SceneMixer:
     def interview(self, character: Scope, facts: list[Fact], open_questions: list[str]) -> Turns:
         self.rng.shuffle(facts)
         turns, type_line = [self.system_prompt(character, facts)], self.draw_typist()
-        # A repeated question could be answered from the earlier reply, without reading the facts.
-        unasked = self.rng.sample(facts, len(facts))
-        while unasked:
+        # A fact may be asked for twice, but not in the same words, which the earlier reply would give away.
+        unasked = list({question: fact.reply for fact in facts for question in fact.questions}.items())
+        self.rng.shuffle(unasked)
+        for _ in range(SETTINGS["questions_in_a_scene"]):
             kind = self.choose("turns")
-            if kind == "told":
-                fact = unasked.pop()
-                turns += [type_line(self.question(fact.questions, "character")), fact.reply]
-            elif kind == "open":
+            if kind == "told" and unasked:
+                question, reply = unasked.pop()
+                turns += [type_line(self.question([question], "character")), reply]
+            elif kind in ("told", "open"):
                 turns += [type_line(self.question(open_questions, "character")), SETTINGS["open_reply"]]
             elif kind == "manners":
                 line, reply = self.rng.choice(self.table["manners"])
@@ -163,7 +164,7 @@ class SceneMixer:
     def scene_without_facts(self) -> Turns:
         """A character that is given no facts answers from what the model knows."""
         turns, type_line = [self.system_prompt(self.new_character(), [])], self.draw_typist()
-        for question, reply in islice(self.facts.short_exchanges(), SETTINGS["questions_without_facts"]):
+        for question, reply in islice(self.facts.short_exchanges(), SETTINGS["questions_in_a_scene"]):
             if "?" in question and not re.search(r"(?i)\byour?\b", question):
                 turns += [type_line(question), reply]
         return turns
