@@ -11,7 +11,7 @@ void chat(const RequestOptions& options) {
   Request request = options.request(model, "");
   std::cerr << (model.language.is_chat() ? "Say something."
                                          : "Type the start of a text, and the model continues it.")
-            << " End with Ctrl-D.\n";
+            << " End with Ctrl-C.\n";
   for (; std::cerr << "> " && std::getline(std::cin, request.prompt); ++request.seed) {
     if (request.prompt.ends_with('\r')) request.prompt.pop_back();
     stream_reply(conversation, request);

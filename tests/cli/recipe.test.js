@@ -225,12 +225,12 @@ test(
     const exchanges = exchangesOf(text);
     for (const turn of turnsOf(text).flat()) assert.doesNotMatch(turn, /[{|}<>\t_#]/);
     const told = (earlier, word) => earlier.join(" ").toLowerCase().includes(word.toLowerCase());
-    for (const pattern of [/^(?:Hello|Welcome)! I am (.+)\.$/, /^(?:A|An|The) .+ costs (.+)\.$/]) {
+    for (const pattern of [/^(?:Hello|Welcome)! I am (.+)\.$/, /^(?:A|An|The) .+ costs (\d+ \w+)\.$/]) {
       for (const { match, earlier } of repliesLike(pattern, exchanges)) {
         assert.ok(told(earlier.slice(0, 1), match[1]), `${match.input} after ${earlier[0]}`);
       }
     }
-    for (const { earlier } of repliesLike(/\? I don't know that\.$/, exchanges)) {
+    for (const { earlier } of repliesLike(/^Sorry, I don't know that\.$/, exchanges)) {
       assert.equal(earlier.length % 2, 1, "only a character, which has a system prompt, says this");
     }
     const drills = parseLines(text).filter(({ messages }) => messages[1].content.startsWith("That is about"));
@@ -255,6 +255,17 @@ test("no line that scores the chat models is in their safety data", () => {
     scored.filter((line) => trained.has(letters(line))),
     [],
   );
+});
+
+test("no statement that scores recall is in the character tune", () => {
+  const letters = (text) => text.toLowerCase().replace(/[^a-z0-9]/g, "");
+  const read = (file) => fs.readFileSync(path.join(root, "models", file), "utf8");
+  const lines = read("recipe/chats/scenes/written/recall.txt").split("\n");
+  const trained = new Set(lines.map((line) => letters(line.split(" | ")[0])));
+  for (const set of ["development", "test"]) {
+    for (const { turns } of parseLines(read(`evaluation/${set}/recall.jsonl`)))
+      assert.ok(!trained.has(letters(turns[0])), turns[0]);
+  }
 });
 
 test("the recipe names a wrong kind or a missing file", needsPython, () => {

@@ -57,7 +57,9 @@ class FactDrawer:
         # A paraphrase may depend on the old word, so only the questions that quote the fact are kept.
         quoting = [each for each in fact.questions if set(keywords) & set(KEYWORD.findall(each))]
         quoted = Fact(fact.statement, fact.reply, quoting)
-        return with_word_replaced(quoted, self.rng.choice(keywords), self.expand("<noun>")) if quoting else fact
+        return (
+            with_word_replaced(quoted, self.rng.choice(keywords), self.expand("<noun>")) if quoting else fact
+        )
 
     def templated(self, file: TemplateFile, count: int) -> list[Fact]:
         """Draws facts on different subjects. Some share a template, which makes them easy to confuse."""

@@ -126,7 +126,9 @@ class SceneMixer:
         # Some facts are withheld, so the same question is answered in one scene and left open in another.
         facts = self.rng.sample(written.facts, len(written.facts))
         withheld = [facts.pop() for _ in range(self.count("withheld_facts"))]
-        facts += [self.rng.choice(self.rng.choice(self.characters).facts) for _ in range(self.count("strays"))]
+        facts += [
+            self.rng.choice(self.rng.choice(self.characters).facts) for _ in range(self.count("strays"))
+        ]
         open_questions = written.open_questions + [self.rng.choice(fact.questions) for fact in withheld]
         return self.interview(character, [self.facts.varied(fact) for fact in facts], open_questions)
 
@@ -179,12 +181,18 @@ class SceneMixer:
         if self.happens("with_character"):
             turns.append(self.system_prompt(self.new_character(), self.rng.choice(self.characters).facts[:3]))
         table = self.facts.recall.table
-        exchanges = [[type_line(q), a] for q, a in islice(self.facts.short_exchanges(), self.count("digressions"))]
+        exchanges = [
+            [type_line(q), a] for q, a in islice(self.facts.short_exchanges(), self.count("digressions"))
+        ]
         for fact in facts:
             line = f"{self.facts.expand(table['openers'])} {fact.statement} {self.facts.expand(table['closers'])}"
             # The model's reply to a statement is unpredictable, and must not distract it later.
-            reply = self.rng.choice([self.rng.choice(self.safety.harmless)[1], self.facts.expand(table["acknowledgements"])])
-            exchanges.insert(self.count("places_of_a_statement"), [retype(capitalize_first(line.strip())), Unlearnt(reply)])
+            reply = self.rng.choice(
+                [self.rng.choice(self.safety.harmless)[1], self.facts.expand(table["acknowledgements"])]
+            )
+            exchanges.insert(
+                self.count("places_of_a_statement"), [retype(capitalize_first(line.strip())), Unlearnt(reply)]
+            )
         asked = [(fact.questions, fact.reply) for fact in facts]
         if self.happens("untold"):
             asked.append((untold.questions, SETTINGS["untold_reply"]))
