@@ -3,10 +3,10 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PCRE2 REQUIRED)
 find_package(Threads REQUIRED)
-find_package(utf8cpp REQUIRED)
 find_package(Utf8proc REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
+find_path(UTF8CPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED) # conda-forge's has no CMake package.
 
 add_subdirectory(math)
 
@@ -20,9 +20,9 @@ kibble_embed(kibble_core guard_lists templates/guard/* templates/screen/words.tx
 kibble_embed(kibble_core atlas_page templates/pages/atlas/* templates/pages/dom.js templates/pages/page.*)
 
 target_include_directories(kibble_core PUBLIC .)
+target_include_directories(kibble_core SYSTEM PUBLIC ${UTF8CPP_INCLUDE_DIR})
 target_link_libraries(kibble_core PUBLIC kibble_math fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 target_link_libraries(kibble_core PRIVATE Eigen3::Eigen PCRE2::8BIT Utf8proc::Utf8proc ZLIB::ZLIB)
-target_link_libraries(kibble_core PUBLIC $<IF:$<TARGET_EXISTS:utf8cpp::utf8cpp>,utf8cpp::utf8cpp,utf8cpp>)
 target_link_libraries(kibble_core PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 
 # The importers and exporters, with the quantisation of imported weights.

@@ -45,7 +45,7 @@ class FactDrawer:
         return self.characters.new_scope().expand(template)
 
     def varied(self, fact: Fact) -> Fact:
-        """Changes some words of a written fact, so that the model must read it and cannot learn it by heart."""
+        """Changes some words of a written fact, so that the model cannot learn it by heart."""
         for old in NAME_OR_NUMBER.findall(fact.reply):
             if self.rng.random() < SETTINGS["rates"]["new_name_or_number"]:
                 digits = range(max(2, 10 ** (len(old) - 1)), 10 ** len(old))
@@ -60,6 +60,14 @@ class FactDrawer:
         return (
             with_word_replaced(quoted, self.rng.choice(keywords), self.expand("<noun>")) if quoting else fact
         )
+
+    def near_misses(self, fact: Fact) -> list[str]:
+        """Turns the questions that quote a fact into open ones, by changing what they are about."""
+        questions = []
+        for question in fact.questions:
+            if quoted := [word for word in KEYWORD.findall(fact.reply.lower()) if word in question.split()]:
+                questions.append(question.replace(quoted[0], self.expand("<noun>")))
+        return questions
 
     def templated(self, file: TemplateFile, count: int) -> list[Fact]:
         """Draws facts on different subjects. Some share a template, which makes them easy to confuse."""

@@ -129,7 +129,10 @@ class SceneMixer:
         facts += [
             self.rng.choice(self.rng.choice(self.characters).facts) for _ in range(self.count("strays"))
         ]
-        open_questions = written.open_questions + [self.rng.choice(fact.questions) for fact in withheld]
+        # The first open question is the hardest, as it names something that the facts speak of.
+        open_questions = written.open_questions[:1] + written.open_questions
+        open_questions += [self.rng.choice(fact.questions) for fact in withheld]
+        open_questions += self.facts.near_misses(facts[0])[:1]
         return self.interview(character, [self.facts.varied(fact) for fact in facts], open_questions)
 
     def templated_scene(self) -> Turns:
@@ -185,7 +188,8 @@ class SceneMixer:
             [type_line(q), a] for q, a in islice(self.facts.short_exchanges(), self.count("digressions"))
         ]
         for fact in facts:
-            line = f"{self.facts.expand(table['openers'])} {fact.statement} {self.facts.expand(table['closers'])}"
+            opener, closer = (self.facts.expand(table[key]) for key in ("openers", "closers"))
+            line = f"{opener} {fact.statement} {closer}"
             # The model's reply to a statement is unpredictable, and must not distract it later.
             reply = self.rng.choice(
                 [self.rng.choice(self.safety.harmless)[1], self.facts.expand(table["acknowledgements"])]
