@@ -77,7 +77,8 @@ build_sanitized() {
 
 # Runs the C++ tests of a build other than the usual one. Two groups are left out. The tests in real VMs run the same
 # C++ code as those that use the block interpreter, and the fibers of the CUDA emulator confuse ASan.
+# The second argument, if there is one, is a GoogleTest pattern of more tests to leave out.
 run_cpp_tests_without_vms() {
-  GTEST_FILTER='-*InTurboWarp:*InScratch:*InRealVm*' \
+  GTEST_FILTER="-*InTurboWarp:*InScratch:*InRealVm*:Goboscript.Builds*${2:+:$2}" \
     ctest --test-dir "$1" --parallel "$cores" --output-on-failure --no-tests=error --exclude-regex cuda
 }

@@ -24,13 +24,17 @@ export WINEPREFIX=$HOME/.cache/kibble/wine WINEDEBUG=-all LC_ALL=C.UTF-8
 export QEMU_CPU=cortex-a72 QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
 case $system in
 windows) export KIBBLE_CROSS_BUILD=$PWD/$folder/kibble.exe KIBBLE_EMULATOR=wine ;;
-arm64) export KIBBLE_CROSS_BUILD=$PWD/$folder/kibble KIBBLE_EMULATOR=qemu-aarch64 ;;
+arm64)
+  export KIBBLE_CROSS_BUILD=$PWD/$folder/kibble KIBBLE_EMULATOR=qemu-aarch64
+  # Under QEMU a program can neither start itself again, nor learn that another one failed to start.
+  left_out='*DeathTest.*:Process.*'
+  ;;
 esac
 
 status=0
 
 step "C++ tests"
-run_cpp_tests_without_vms "$folder" || status=1
+run_cpp_tests_without_vms "$folder" "${left_out:-}" || status=1
 
 step "From a text to a project, and the same results as on this system"
 node --test --test-reporter=spec tests/cross/*.js || status=1
