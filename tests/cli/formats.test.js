@@ -34,6 +34,15 @@ for (const version of fs.readdirSync(fixture("formats"))) {
   });
 }
 
+test("a model of format 3, with scales for groups, writes as it did, and builds", () => {
+  const model = fixture("groups/format-3.safetensors");
+  assert.deepEqual(
+    kibbleJson("generate", model, "--prompt", "Once", "--seed", 1, "--max-tokens", 12).tokens,
+    [245, 190, 197, 166, 256, 51, 122, 256, 135, 159, 233, 159],
+  );
+  kibble("build", model, "-o", temporary("groups.sb3"));
+});
+
 const runs = fs.readdirSync(fixture("runs")).filter((name) => /^\d+$/.test(name));
 const expectedLosses = JSON.parse(fs.readFileSync(fixture("runs/losses.json"), "utf8"));
 
