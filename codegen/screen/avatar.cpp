@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
+#include <vector>
 
 #include "codegen/ir/stage_blocks.h"
 #include "codegen/screen/layout.h"
@@ -40,7 +40,8 @@ std::string without_metadata(std::string_view png, const std::string& file_name)
 }
 
 std::string data_url(std::string_view type, std::string_view bytes) {
-  return fmt::format("data:{},%{:02X}", type, fmt::join(std::as_bytes(std::span(bytes)), "%"));
+  const std::vector<unsigned char> codes(bytes.begin(), bytes.end());
+  return fmt::format("data:{},%{:02X}", type, fmt::join(codes, "%"));
 }
 
 std::string url_of_picture(std::string_view file, const std::string& file_name) {

@@ -100,7 +100,7 @@ ChooserRows chooser_rows(const Language& language, std::span<const LabelledText>
   }
 
   rows.first_everyday = rows.texts.size();
-  const Resource& everyday = embedded::everyday_texts().files.front();
+  const Resource everyday = embedded::everyday_texts().files.front();
   for (TextLine& line : text_lines(everyday.bytes, std::string(everyday.path))) {
     if (seen.contains(ascii::lower_case(line.text))) continue;
     rows.texts.push_back(std::move(line.text));
