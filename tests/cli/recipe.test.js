@@ -218,7 +218,7 @@ test(
 );
 
 test(
-  "a scene's replies come from its own facts, and a drill's first reply is not learnt",
+  "a scene's replies come from its own facts, and the reply to a user's statement is not learnt",
   needsPython,
   () => {
     const text = recipe("scenes", numberedFolder(), "--limit", 1000);
@@ -233,10 +233,8 @@ test(
     for (const { earlier } of repliesLike(/^Sorry, I don't know that\.$/, exchanges)) {
       assert.equal(earlier.length % 2, 1, "only a character, which has a system prompt, says this");
     }
-    const drills = parseLines(text).filter(({ messages }) => messages[1].content.startsWith("That is about"));
-    assert.ok(drills.length >= 10);
-    for (const { messages } of drills)
-      assert.deepEqual([messages[1].weight, messages[3].weight], [0, undefined]);
+    const recalled = parseLines(text).filter(({ messages }) => messages.some(({ weight }) => weight === 0));
+    assert.ok(recalled.length >= 100);
   },
 );
 

@@ -20,13 +20,13 @@ namespace {
 // These settings were chosen on the games in models/evaluation/choosing/development.
 
 /// A model that is about to go on from these words has the prompt's topic in its hidden states.
-constexpr const char* kCue = "That is about";
+constexpr const char* kCue = "I like";
 constexpr double kRidgePenalty = 2;
 constexpr double kEverydayWeight = 0.3;
 
 /// The threshold turns away this share of the texts that have no label, unless it would then turn away more
 /// than the second share of those that have one.
-constexpr double kOffTopicRejected = 0.7;
+constexpr double kOffTopicRejected = 0.65;
 constexpr double kMostExamplesRejected = 0.25;
 
 /// Reading takes most of a project's time, and the start of a long text is enough to label it.

@@ -11,8 +11,9 @@
 namespace kibble::cli {
 namespace {
 
-/// The hashes of the files that earlier releases shipped under these names.
-constexpr std::pair<const char*, std::uint64_t> kReplacedModels[] = {{"chat", 0x4E5DC22DC245C649ULL}};
+/// The hashes of the files that were shipped earlier under these names.
+constexpr std::pair<const char*, std::uint64_t> kReplacedModels[] = {
+    {"chat", 0x4E5DC22DC245C649ULL}, {"chat", 0x3C2560D294B81B23ULL}, {"assistant", 0xC9E677E17983C848ULL}};
 
 /// The shipped chat models are safety-tuned. A fine-tune of one is recognised by having the same tokenizer.
 bool descends_from_shipped_chat_model(const Language& language) {

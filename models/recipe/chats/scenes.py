@@ -13,7 +13,7 @@ from scene_facts import SETTINGS, FactDrawer, sentence
 from template_files import read_table
 from template_language import Scope, capitalize_first
 from typing_style import draw_typing_style
-from written_scenes import Fact, read_characters, read_topics, read_users_facts
+from written_scenes import Fact, read_characters, read_users_facts
 
 WORDING = read_table("scenes/wording")
 SYNONYMS = [group.split() for group in WORDING["synonyms"]]
@@ -29,7 +29,6 @@ class SceneMixer:
         self.table = self.facts.characters.table
         self.characters = read_characters()
         self.users_facts = read_users_facts()
-        self.topics = read_topics()
         statements = (fact.statement for character in self.characters for fact in character.facts)
         self.common_words = {word for statement in statements for word in statement.split() if word.islower()}
 
@@ -39,7 +38,6 @@ class SceneMixer:
             "templated": self.templated_scene,
             "without_facts": self.scene_without_facts,
             "recall": self.recall_scene,
-            "topics": self.topic_drill,
         }
         while True:
             turns = kinds[self.choose("kinds")]()
@@ -203,13 +201,3 @@ class SceneMixer:
         for questions, reply in self.rng.sample(asked, len(asked)):
             exchanges.append([type_line(self.question(questions, "recall")), reply])
         return turns + [turn for exchange in exchanges for turn in exchange]
-
-    def topic_drill(self) -> Turns:
-        """Names the topic of each line after the chooser's cue, so that the cue's features hold the topic."""
-        turns, type_line = [], self.draw_typist()
-        for words, lines in self.rng.sample(self.topics, SETTINGS["topics_in_a_drill"]):
-            named = " and ".join(self.rng.sample(words, 2))
-            turns += [type_line(self.rng.choice(lines)), SETTINGS["topic_reply"].format(named)]
-        # The model then gives such a reply only after another, and never begins to of its own accord.
-        turns[1] = Unlearnt(turns[1])
-        return turns

@@ -40,8 +40,3 @@ def read_characters() -> list[Character]:
 def read_users_facts() -> list[Fact]:
     rows = read_rows((FOLDER / "recall.txt").read_text())
     return [Fact(statement, reply, questions) for statement, reply, *questions in rows]
-
-
-def read_topics() -> list[tuple[list[str], list[str]]]:
-    """Returns the words that name each topic, and its lines."""
-    return [(words.split(), lines) for words, *lines in read_rows((FOLDER / "topics.txt").read_text())]

@@ -43,8 +43,8 @@ inline void multiply_add(float (&sums)[4], const std::uint32_t (&a)[4], std::uin
     std::array<std::uint16_t, 8> a;
     std::array<std::uint16_t, 4> b;
   };
-  const auto& lanes =
-      emulator::exchange(std::bit_cast<Fragments>(std::array{a[0], a[1], a[2], a[3], b0, b1}));
+  const auto own = std::bit_cast<Fragments>(std::array{a[0], a[1], a[2], a[3], b0, b1});
+  const auto& lanes = emulator::exchange(own);
   for (unsigned i = 0; i < 4; ++i) {
     const unsigned row = threadIdx.x % 32 / 4 + i / 2 * 8;
     const unsigned column = threadIdx.x % 4 * 2 + i % 2;
