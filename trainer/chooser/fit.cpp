@@ -26,7 +26,7 @@ constexpr double kEverydayWeight = 0.3;
 
 /// The threshold turns away this share of the texts that have no label, unless it would then turn away more
 /// than the second share of those that have one.
-constexpr double kOffTopicRejected = 0.65;
+constexpr double kOffTopicRejected = 0.7;
 constexpr double kMostExamplesRejected = 0.25;
 
 /// Reading takes most of a project's time, and the start of a long text is enough to label it.
