@@ -73,7 +73,7 @@ check '\.py$' ruff check --quiet
 check '^(fixtures|scripts|models|docs)/.*\.py$' python_types
 check '\.sh$|^\.ci/run$' shellcheck --external-sources --source-path=SCRIPTDIR
 check '^\.github/workflows/' actionlint
-check '\.cpp$' windows_branches
+check '^(apps|src|codegen)/.*\.cpp$' windows_branches
 check '\.cpp$' clang_tidy
 
 if ((${#failed[@]})); then

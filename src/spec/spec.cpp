@@ -1,5 +1,7 @@
 #include "spec/spec.h"
 
+#include <fmt/format.h>
+
 #include "spec/expression.h"
 #include "spec/reading.h"
 #include "spec/source.h"
