@@ -9,6 +9,7 @@
 #include "apps/cli/messages/reading_notices.h"
 #include "apps/cli/training/base_models.h"
 #include "chooser/chooser_file.h"
+#include "embedded/word_vectors.h"
 #include "support/error.h"
 #include "support/wording.h"
 #include "trainer/chooser/fit.h"
@@ -110,7 +111,8 @@ void train_chooser(const TrainFlags& flags, RunFolder& folder) {
   if (flags.settings().length)
     fmt::print(stderr, "warning: a chooser is fitted in one step, so the length of training is ignored.\n");
 
-  const FittedChooser fitted = fit_chooser(base.model, examples);
+  const FittedChooser fitted =
+      fit_chooser(base.model, WordVectors(embedded::word_vectors().files.front().bytes), examples);
   warn_about_examples(fitted, base.name);
   const ChooserReport report =
       flags.valid

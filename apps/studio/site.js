@@ -93,6 +93,7 @@ function addLicences() {
     ["idb-keyval", read("node_modules/idb-keyval/LICENCE")],
     ...filesIn(licencesFolder, ""),
     ...filesIn("models", ".md").filter(([name]) => name !== "README"),
+    ...filesIn("templates/chooser", ".md"),
   ];
   files.set(
     "licences.txt",
@@ -136,6 +137,7 @@ const data = dataModule("kibble-site", {
   models: Object.fromEntries(
     filesIn("models", ".safetensors").map(([name, bytes]) => [name, addAsset(`${name}.safetensors`, bytes)]),
   ),
+  wordVectors: addAsset("word-vectors.safetensors", read("templates/chooser/word-vectors.safetensors")),
   languages: Object.fromEntries(
     filesIn("apps/studio/languages", ".txt").map(([code, text]) => [code, String(text)]),
   ),

@@ -1,5 +1,6 @@
 #include "codegen/engine/chooser.h"
 
+#include "codegen/engine/lexicon.h"
 #include "codegen/kernels/vectors.h"
 #include "support/error.h"
 
@@ -18,6 +19,7 @@ struct ChooserEmitter {
   int width;
 
   const Probe& probe = chooser.probe;
+  const TextBlocks& text = conversation.text;
   const ir::NumberList& memory = kernels.memory;
   ir::SpriteBuilder engine = kernels.sprite;
   int cue_size = static_cast<int>(probe.cue.size());
@@ -28,7 +30,7 @@ struct ChooserEmitter {
   int feature_count = Probe::kPools * width;
   int scores = features + feature_count;
 
-  ir::NumberList tokens = conversation.prompt_tokens;
+  ir::NumberList tokens = text.prompt_tokens;
   ir::NumberVariable read = engine.number("tokens read to choose");
   ir::NumberVariable pool = engine.number("pool");
   ir::NumberVariable gain = engine.number("gain");
@@ -45,14 +47,16 @@ struct ChooserEmitter {
     return engine.define(
         "begin choosing", {"text"},
         "Turns the text into tokens, and adds a few words that make the model think about its topic.",
-        [&](const Number& text) {
+        [&](const Number& prompt) {
           conversation.forget_cache();
-          conversation.encode_prompt(text, "", 1);
-          if (conversation.check_message) (*conversation.check_message)();
+          text.encode_prompt(prompt, "", 1);
+          if (text.check_message) (*text.check_message)();
           ir::repeat(tokens.length() - (probe.longest_input - cue_size),
                      [&] { tokens.erase(tokens.length() - probe.closing); });
           for (const int token : probe.cue) tokens.append(token);
-          fill(kernels, {features, feature_count}, 0);
+          fill(kernels, {features, feature_count + labels}, 0);
+          if (!chooser.lexicon.words.empty())
+            define_score_words(kernels, text, chooser.lexicon, scores, labels)();
           read.set(0);
         });
   }
@@ -103,7 +107,8 @@ struct ChooserEmitter {
     });
   }
 
-  /// Returns the number of the label with the best score, counted from 1.
+  /// Adds to the scores that the words gave. Returns the number of the label with the best score, counted
+  /// from 1.
   Number score_labels() const {
     const auto weights = engine.numbers("chooser weights", {chooser.weights.begin(), chooser.weights.end()});
     const auto label = engine.number("label scored");
@@ -111,7 +116,7 @@ struct ChooserEmitter {
     label.set(0);
     best.set(1);
     ir::repeat(labels, [&] {
-      total.set(0);
+      total.set(memory[scores + 1 + label]);
       kernels.each(feature_count, [&](const Number& i) {
         total.change(memory[features + i] * weights[label * feature_count + i]);
       });
@@ -133,8 +138,7 @@ struct ChooserEmitter {
         "Scores each label, and gives the best one if its score is high enough. Someone who may need help "
         "gets the safety reply instead.",
         [&] {
-          if (conversation.check_message)
-            ir::if_then(conversation.shows_distress, [&] { give_safety_reply(); });
+          if (text.check_message) ir::if_then(text.shows_distress, [&] { give_safety_reply(); });
           standardise();
           const Number best = score_labels();
           const auto odds = [&](const Number& score) {
@@ -159,6 +163,7 @@ ChooserBlocks add_chooser(const KernelContext& kernels, const Interface& interfa
            layout.context);
   }
   layout.lists.checked_length(std::ssize(chooser.weights));
+  layout.lists.checked_length(std::ssize(chooser.lexicon.words));
   const ChooserEmitter emitter{
       kernels, interface, chooser, guard, forward, conversation, chooser.probe.width(model.graph)};
   const auto clear = [choice = emitter.choice, confidence = emitter.confidence,

@@ -224,10 +224,7 @@ ConversationBlocks add_conversation(const KernelContext& kernels, const Interfac
           forget,
           practise,
           length(prompt) > kLongestPrompt || length(interface.system) > kLongestPrompt,
-          text.encode_prompt,
-          text.prompt_tokens,
-          text.check_message,
-          text.shows_distress};
+          text};
 }
 
 }  // namespace kibble::codegen

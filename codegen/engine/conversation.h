@@ -1,10 +1,9 @@
 #pragma once
 
-#include <optional>
-
 #include "codegen/engine/character.h"
 #include "codegen/engine/sampler.h"
 #include "codegen/lower/lower.h"
+#include "codegen/text/text_blocks.h"
 #include "guard/guard.h"
 
 namespace kibble::codegen {
@@ -21,11 +20,7 @@ struct ConversationBlocks {
   ir::Body forget;        // empties the context, and drops the other characters' chats
   ir::Callable practise;  // (count) runs a made-up token through the model, before any conversation
   ir::Boolean prompt_too_long;
-  // Between replies, these parts of TextBlocks are free for other uses.
-  ir::Callable encode_prompt;
-  ir::NumberList prompt_tokens;
-  std::optional<ir::Callable> check_message;
-  ir::Boolean shows_distress;
+  TextBlocks text;  // between replies, its encoder and its guard are free for other uses
 };
 
 ConversationBlocks add_conversation(const KernelContext& kernels, const Interface& interface,

@@ -21,12 +21,10 @@ struct DigitFormat {
   int word_bits() const { return digit_bits * word_digits; }
 };
 
-// Scratch ignores case when it compares text, and JSON escapes quotes and backslashes. That leaves few more
-// than these 64 symbols.
 constexpr std::array<DigitFormat, 3> kDigitFormats{{
     {"list", 8, 4, ""},
     {"text (hex)", 4, 9, "0123456789abcdef"},
-    {"text (64 symbols)", 6, 6, "abcdefghijklmnopqrstuvwxyz0123456789!#$%&()*+,-./:;<=>?@[]^_{|}~"},
+    {"text (64 symbols)", 6, 6, kSymbols},
 }};
 
 const DigitFormat& format_of(Storage storage) { return kDigitFormats.at(static_cast<std::size_t>(storage)); }
@@ -87,16 +85,14 @@ Number read_hex(const DigitFormat& format, const std::function<ir::Text(int)>& s
   return as_number(number);
 }
 
-Number read_symbols(ir::SpriteBuilder engine, const DigitFormat& format,
-                    const std::function<ir::Text(int)>& symbol_at) {
+}  // namespace
+
+Number symbol_value(ir::SpriteBuilder engine, const ir::Text& symbol) {
   // The first symbol is left out, so that `item # of` gives 0 for it.
   std::vector<std::string> symbols;
-  for (const char symbol : format.digits.substr(1)) symbols.emplace_back(1, symbol);
-  const auto list = engine.texts("symbols", std::move(symbols));
-  return join_digits(format, [&](int i) { return list.find(symbol_at(i)); });
+  for (const char each : kSymbols.substr(1)) symbols.emplace_back(1, each);
+  return engine.texts("symbols", std::move(symbols)).find(symbol);
 }
-
-}  // namespace
 
 std::string_view describe(Storage storage) { return format_of(storage).description; }
 
@@ -126,8 +122,8 @@ CodeReader::CodeReader(ir::SpriteBuilder engine, std::span<const std::uint8_t> b
                       at_.set(format.word_digits);
                     });
                     const auto symbol = [&](int i) { return letter(at_ - (format.word_digits - i), line_); };
-                    word = storage == Storage::Hex ? read_hex(format, symbol)
-                                                   : read_symbols(engine, format, symbol);
+                    const auto digit = [&](int i) { return symbol_value(engine, symbol(i)); };
+                    word = storage == Storage::Hex ? read_hex(format, symbol) : join_digits(format, digit);
                   }
                   const double words = std::ldexp(1, format.word_bits());
                   bits_.set(bits_ % (unit_ * codes) * words + word);

@@ -13,6 +13,14 @@ namespace kibble::codegen {
 
 inline constexpr const char* kPackedWeights = "packed weights";  // the name of the list
 
+/// The digits of base 64. Scratch ignores case when it compares text, and JSON escapes quotes and
+/// backslashes, which leaves few more symbols than these.
+inline constexpr std::string_view kSymbols =
+    "abcdefghijklmnopqrstuvwxyz0123456789!#$%&()*+,-./:;<=>?@[]^_{|}~";
+
+/// A symbol's index in kSymbols.
+ir::Number symbol_value(ir::SpriteBuilder engine, const ir::Text& symbol);
+
 /// Returns "list", "text (hex)" or "text (64 symbols)".
 std::string_view describe(Storage storage);
 

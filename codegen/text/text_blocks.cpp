@@ -100,8 +100,8 @@ TextBlocks add_text_blocks(SpriteBuilder engine, const Language& language, const
     decoder.begin();
     filter.begin(language.is_chat() ? Text("") : Text(cleaner.cleaned));
   });
-  return {encode_prompt,        tokens, opening,       begin_reply,  distress == 1,
-          decoder.decode_token, ended,  filter.finish, check_message};
+  return {encode_prompt, tokens,        opening,       begin_reply,     distress == 1, decoder.decode_token,
+          ended,         filter.finish, check_message, cleaner.cleaned, alphabet};
 }
 
 }  // namespace kibble::codegen

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "codegen/ir/builder.h"
+#include "codegen/text/alphabet_blocks.h"
 #include "guard/guard.h"
 #include "tokenizer/language.h"
 
@@ -27,6 +28,8 @@ struct TextBlocks {
   ir::Callable finish_reply;   // adds any text that was still held back
   /// Looks for distress in the prompt that was just encoded. It exists only for a chooser with a guard.
   std::optional<ir::Callable> check_message;
+  ir::TextVariable cleaned_prompt;  // valid after `encode_prompt`
+  AlphabetBlocks alphabet;
 };
 
 /// This also adds costumes to the sprite, which the blocks use to tell capital letters from small ones.

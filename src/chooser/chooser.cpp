@@ -95,7 +95,7 @@ Decision decide(std::span<const double> scores, double threshold) {
 
 Decision choose(const Model& model, const Chooser& chooser, std::string_view text) {
   const std::array texts{std::string(text)};
-  return decide(label_scores(chooser, probe_texts(model, chooser.probe, texts).front()), chooser.threshold);
+  return decide(label_scores(model, chooser, texts).front(), chooser.threshold);
 }
 
 GuardedChoice guarded_choice(const Model& model, const Chooser& chooser, const Guard& guard,
@@ -118,11 +118,20 @@ std::vector<std::vector<double>> probe_texts(const Model& model, const Probe& pr
   return features;
 }
 
-std::vector<double> label_scores(const Chooser& chooser, std::vector<double> features) {
-  standardise_features(features, chooser.centre);
-  std::vector<double> scores;
-  for (auto row = chooser.weights.begin(); row != chooser.weights.end(); row += std::ssize(features))
-    scores.push_back(std::inner_product(features.begin(), features.end(), row, 0.0));
+std::vector<std::vector<double>> label_scores(const Model& model, const Chooser& chooser,
+                                              std::span<const std::string> texts) {
+  std::vector<std::vector<double>> features = probe_texts(model, chooser.probe, texts);
+  std::vector<std::vector<double>> scores;
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    standardise_features(features[i], chooser.centre);
+    scores.push_back(
+        lexicon_scores(chooser.lexicon, chooser.labels.size(), lexicon_words(model.language, texts[i])));
+    auto weights = chooser.weights.begin();
+    for (double& score : scores.back()) {
+      score = std::inner_product(features[i].begin(), features[i].end(), weights, score);
+      weights += std::ssize(features[i]);
+    }
+  }
   return scores;
 }
 

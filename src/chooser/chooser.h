@@ -1,7 +1,8 @@
 #pragma once
 
-// A chooser is a linear classifier on the hidden states of a frozen model. docs/choosing.md describes it, and
-// codegen/engine/chooser.cpp does the same arithmetic, in the same order, as blocks.
+// A chooser is a linear classifier on a text's words and on the hidden states of a frozen model.
+// docs/choosing.md describes it, and codegen/engine/chooser.cpp does the same arithmetic, in the same order,
+// as blocks.
 
 #include <optional>
 #include <span>
@@ -9,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "chooser/lexicon.h"
 #include "guard/guard.h"
 #include "model/model.h"
 
@@ -40,8 +42,8 @@ struct Probe {
 std::vector<ValueId> layer_outputs(const Graph& graph);
 
 struct Chooser {
-  /// `centre`, `weights` and `threshold` are whole numbers of this fraction of 1, which keeps a project
-  /// small.
+  /// `centre`, `weights`, `threshold` and the lexicon's scale are whole numbers of this fraction of 1, which
+  /// keeps a project small.
   static constexpr double kFixedPoint = 1000;
 
   /// Keeps a vector of zeros from being divided by its length.
@@ -58,6 +60,7 @@ struct Chooser {
   std::vector<float> centre;   // the mean features of everyday texts
   std::vector<float> weights;  // a row for each label, and a column for each feature
   int threshold = 0;           // a label is given only if its score is above this
+  Lexicon lexicon;
 };
 
 struct Decision {
@@ -89,7 +92,8 @@ GuardedChoice guarded_choice(const Model& model, const Chooser& chooser, const G
 std::vector<std::vector<double>> probe_texts(const Model& model, const Probe& probe,
                                              std::span<const std::string> texts);
 
-/// The scores of all labels, for features as `probe_texts` returns them.
-std::vector<double> label_scores(const Chooser& chooser, std::vector<double> features);
+/// For each text, the scores of all labels.
+std::vector<std::vector<double>> label_scores(const Model& model, const Chooser& chooser,
+                                              std::span<const std::string> texts);
 
 }  // namespace kibble

@@ -1,6 +1,7 @@
 #include "chooser/chooser_file.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -14,6 +15,7 @@ using nlohmann::json;
 
 constexpr const char* kCentreTensor = "chooser.centre";
 constexpr const char* kWeightsTensor = "chooser.weights";
+constexpr const char* kLevelsTensor = "chooser.word_levels";
 
 std::vector<ValueId> read_hidden_states(const json& stored, const Graph& graph) {
   const auto names = stored.get<std::set<std::string>>();
@@ -44,6 +46,22 @@ Probe read_probe(const json& stored, const Model& model) {
   return probe;
 }
 
+Lexicon read_lexicon(const SafetensorsView& file, const json& stored, std::int64_t labels) {
+  if (!stored.contains("words")) return {};
+  Lexicon lexicon{.words = stored.at("words").get<std::vector<std::string>>(),
+                  .scale = number_field<int>(stored, "word_scale")};
+  for (const std::string& word : lexicon.words) {
+    if (word.empty() ||
+        !std::ranges::all_of(word, [](char letter) { return letter >= 'a' && letter <= 'z'; }))
+      refuse("one of its words is not in the letters a to z");
+  }
+  const std::string_view levels = file.entry(kLevelsTensor, "I8", {std::ssize(lexicon.words), labels}).bytes;
+  lexicon.levels.assign(levels.begin(), levels.end());
+  if (std::ranges::any_of(lexicon.levels, [](int level) { return std::abs(level) > Lexicon::kLargestLevel; }))
+    refuse("a word's score is out of range");
+  return lexicon;
+}
+
 Chooser read_chooser(const SafetensorsView& file, const Model& model) {
   const json stored = parse_users_json(file.field(kChooserKey));
   Chooser chooser{.probe = read_probe(stored, model),
@@ -53,6 +71,7 @@ Chooser read_chooser(const SafetensorsView& file, const Model& model) {
   const int features = chooser.probe.features(model.graph);
   chooser.centre = file.finite_floats(kCentreTensor, "F32", {1, features});
   chooser.weights = file.finite_floats(kWeightsTensor, "F32", {std::ssize(chooser.labels), features});
+  chooser.lexicon = read_lexicon(file, stored, std::ssize(chooser.labels));
   return chooser;
 }
 
@@ -62,16 +81,23 @@ std::string serialise_with_chooser(const Model& model, const Chooser& chooser) {
   const Probe& probe = chooser.probe;
   std::vector<std::string> names;
   for (const ValueId id : probe.hidden_states) names.push_back(model.graph[id].name);
-  const json stored{{"labels", chooser.labels},
-                    {"threshold", chooser.threshold},
-                    {"hidden_states", names},
-                    {"cue", probe.cue},
-                    {"opening", probe.opening},
-                    {"closing", probe.closing},
-                    {"longest_input", probe.longest_input}};
+  json stored{{"labels", chooser.labels},
+              {"threshold", chooser.threshold},
+              {"hidden_states", names},
+              {"cue", probe.cue},
+              {"opening", probe.opening},
+              {"closing", probe.closing},
+              {"longest_input", probe.longest_input}};
 
   Safetensors file;
   const int features = probe.features(model.graph);
+  if (const Lexicon& lexicon = chooser.lexicon; !lexicon.words.empty()) {
+    stored["words"] = lexicon.words;
+    stored["word_scale"] = lexicon.scale;
+    file.entries[kLevelsTensor] = {"I8",
+                                   {std::ssize(lexicon.words), std::ssize(chooser.labels)},
+                                   {lexicon.levels.begin(), lexicon.levels.end()}};
+  }
   file.metadata[kChooserKey] = stored.dump();
   file.entries[kCentreTensor] = Safetensors::Entry::from_floats("F32", {1, features}, chooser.centre);
   file.entries[kWeightsTensor] =

@@ -38,9 +38,29 @@ test("labelled texts make a chooser, which gives no label if none fits", () => {
   assert.equal(price.choice, "price");
   assert.ok(price.confidence > 0.5 && price.confidence <= 1);
   assert.equal(kibble("choose", shop, "--prompt", "how much is a helmet"), "price\n");
+  assert.equal(choose(shop, "meow meow meow meow").choice, null);
   const sum = choose(shop, "what is 2+2");
   assert.equal(sum.choice, null);
   assert.ok(sum.confidence < 0.5);
+});
+
+test("a word that no example has counts for the label that is like it in meaning", () => {
+  const rows = "text,label\ndog,pet\ncat,pet\nhamster,pet\nbread,food\nsoup,food\npizza,food\n";
+  const { model } = kibbleJson(...training("kinds.csv", rows));
+  const labels = ["kitten", "puppy", "sandwich", "lasagna"].map((word) => choose(model, word).choice);
+  assert.deepEqual(labels, ["pet", "pet", "food", "food"]);
+});
+
+test("many labels take no more room for words than a few, and text without English takes none", () => {
+  const bytes = (labels, text) => {
+    const rows = Array.from({ length: labels }, (_, i) => `${text} ${i},${i}\n`);
+    const { model } = kibbleJson(...training("many.csv", `text,label\n${rows.join("")}`));
+    return kibbleJson("build", model, "-o", temporary("many.sprite3")).project_json_bytes;
+  };
+  for (const labels of [9, 200]) {
+    const words = bytes(labels, "room") - bytes(labels, "xqzk");
+    assert.ok(words > 300_000 && words < 400_000, `${words} bytes for ${labels} labels`);
+  }
 });
 
 test("a message of distress gets the safety reply and no label", () => {

@@ -32,7 +32,10 @@ struct ChoosingEngine {
   static Chooser random_chooser(const Model& model) {
     const int margin = model.language.is_chat() ? 2 : 0;
     Chooser chooser{.probe = {layer_outputs(model.graph), {70, 80, 90}, margin, margin, 20},
-                    .labels = {"007", "Hello, you!", "b"}};
+                    .labels = {"007", "Hello, you!", "b"},
+                    .lexicon = {{"hi", "dont", "cafe", "infinity", "z"},
+                                {-31, 31, 0, -5, -5, 2, -4, -27, -3, 7, 20, -20, 1, 2, 3},
+                                7}};
     std::minstd_rand generator(1);
     const auto draw = [&] { return static_cast<float>(generator() % 101) - 50; };
     for (int i = 0; i < chooser.probe.features(model.graph); ++i) {
@@ -60,8 +63,7 @@ struct ChoosingEngine {
     blocks.broadcast("kibble_choose");
     expect_choice_for(text);
     // The scores are the last numbers in memory.
-    const std::vector<double> scores =
-        label_scores(chooser, probe_texts(model, chooser.probe, std::vector{text}).front());
+    const std::vector<double> scores = label_scores(model, chooser, std::vector{text}).front();
     const std::vector<double> memory = blocks.numbers("memory");
     EXPECT_EQ(std::vector(memory.end() - std::ssize(scores), memory.end()), scores);
   }
@@ -89,6 +91,17 @@ TEST(ChooserBlocks, GiveTheNativeScoresToTheLastBit) {
       engine.expect_same_choice(text);
     }
   }
+}
+
+TEST(ChooserBlocks, FindTheSameWordsAsTheNativeCode) {
+  ChoosingEngine engine{ChoosingEngine::chat_model()};
+  for (const char* text : {"DON'T don\u2019t 'dont'", "Infinity", "@Z[x`hi{y9cafe\ndont\u2603q"}) {
+    SCOPED_TRACE(text);
+    engine.expect_same_choice(text);
+  }
+  std::string forty_words;
+  for (int i = 0; i < 40; ++i) forty_words += std::string(i + 1, 'z') + " ";
+  engine.expect_same_choice(forty_words + "hi");
 }
 
 TEST(ChooserBlocks, GiveALabelOnlyAboveTheThreshold) {

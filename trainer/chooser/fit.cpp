@@ -21,8 +21,14 @@ namespace {
 
 /// A model that is about to go on from these words has the prompt's topic in its hidden states.
 constexpr const char* kCue = "I like";
-constexpr double kRidgePenalty = 2;
+constexpr double kRidgePenalty = 3;
 constexpr double kEverydayWeight = 0.3;
+constexpr double kWordFeatureGain = 2.5;
+
+/// The room that a lexicon may take in project.json.
+constexpr std::size_t kLexiconBytes = 350'000;
+/// A word's spelling, quotes and commas take about this much of it. Each label adds one byte.
+constexpr std::size_t kSpellingBytes = 13;
 
 /// The threshold turns away this share of the texts that have no label, unless it would then turn away more
 /// than the second share of those that have one.
@@ -127,6 +133,41 @@ double score_quantile(std::vector<double> scores, double share) {
   return *place;
 }
 
+/// Fits the weights and the lexicon. Returns the scores that each row gets when it is left out of the fit.
+std::vector<std::vector<double>> fit_weights(const Model& model, WordVectors word_vectors,
+                                             const ChooserRows& rows, Chooser& chooser) {
+  std::vector<std::vector<double>> features = probe_texts(model, chooser.probe, rows.texts);
+  const bool has_everyday = rows.first_everyday < features.size();
+  chooser.centre = mean_features(std::span(features).subspan(has_everyday ? rows.first_everyday : 0));
+
+  std::vector<std::vector<std::string>> words;
+  for (const std::string& text : rows.texts) words.push_back(lexicon_words(model.language, text));
+  std::set<std::string> used;
+  for (const auto& text : std::span(words).first(rows.first_everyday)) used.insert(text.begin(), text.end());
+  word_vectors.shrink(kLexiconBytes / (kSpellingBytes + chooser.labels.size()), used);
+
+  std::vector<RidgeExample> regression;
+  for (std::size_t row = 0; row < features.size(); ++row) {
+    standardise_features(features[row], chooser.centre);
+    for (const double feature : word_vectors.features(words[row]))
+      features[row].push_back(feature * kWordFeatureGain);
+    regression.push_back(
+        {std::move(features[row]), rows.labels[row], row < rows.first_everyday ? 1 : kEverydayWeight});
+  }
+  RidgeFit fit = fit_ridge(regression, static_cast<int>(chooser.labels.size()), kRidgePenalty);
+
+  std::vector<double> word_weights;
+  for (std::size_t i = 0; i < fit.weights.size(); ++i) {
+    if (i % regression.front().features.size() < chooser.centre.size()) {
+      chooser.weights.push_back(to_fixed_point(fit.weights[i]));
+    } else {
+      word_weights.push_back(fit.weights[i] * kWordFeatureGain * Chooser::kFixedPoint);
+    }
+  }
+  chooser.lexicon = word_vectors.lexicon(word_weights);
+  return std::move(fit.left_out_scores);
+}
+
 const std::string& label_or_none(const Chooser& chooser, int label) {
   static const std::string kNone;
   return label == kNoLabel ? kNone : chooser.labels[label];
@@ -159,7 +200,8 @@ void cross_validate(const ChooserRows& rows, std::vector<std::vector<double>> sc
 
 }  // namespace
 
-FittedChooser fit_chooser(const Model& model, std::span<const LabelledText> examples) {
+FittedChooser fit_chooser(const Model& model, WordVectors word_vectors,
+                          std::span<const LabelledText> examples) {
   if (examples.size() > kMostChooserExamples) {
     refuse("there are {} labelled examples, and a chooser takes at most {}",
            with_commas(std::ssize(examples)), with_commas(kMostChooserExamples));
@@ -174,18 +216,7 @@ FittedChooser fit_chooser(const Model& model, std::span<const LabelledText> exam
            with_commas(std::ssize(chooser.labels)), kMostChooserLabels);
   }
 
-  std::vector<std::vector<double>> features = probe_texts(model, chooser.probe, rows.texts);
-  const bool has_everyday = rows.first_everyday < features.size();
-  chooser.centre = mean_features(std::span(features).subspan(has_everyday ? rows.first_everyday : 0));
-  std::vector<RidgeExample> regression;
-  for (std::size_t row = 0; row < features.size(); ++row) {
-    standardise_features(features[row], chooser.centre);
-    regression.push_back(
-        {std::move(features[row]), rows.labels[row], row < rows.first_everyday ? 1 : kEverydayWeight});
-  }
-  RidgeFit fit = fit_ridge(regression, static_cast<int>(chooser.labels.size()), kRidgePenalty);
-  for (const double weight : fit.weights) chooser.weights.push_back(to_fixed_point(weight));
-  cross_validate(rows, std::move(fit.left_out_scores), fitted);
+  cross_validate(rows, fit_weights(model, std::move(word_vectors), rows, chooser), fitted);
   return fitted;
 }
 
@@ -199,10 +230,10 @@ ChooserReport score_chooser(const Model& model, const Chooser& chooser,
       refuse("no training example has its label \"{:.60}\"", on_one_line(example.label));
     texts.push_back(example.text);
   }
-  const std::vector<std::vector<double>> features = probe_texts(model, chooser.probe, texts);
+  const std::vector<std::vector<double>> scores = label_scores(model, chooser, texts);
   ChooserReport report;
   for (std::size_t i = 0; i < texts.size(); ++i) {
-    const Decision decision = decide(label_scores(chooser, features[i]), chooser.threshold);
+    const Decision decision = decide(scores[i], chooser.threshold);
     report.add({texts[i], spellings.at(ascii::lower_case(examples[i].label))},
                label_or_none(chooser, decision.label.value_or(kNoLabel)));
   }

@@ -7,6 +7,7 @@
 #include "chooser/chooser.h"
 #include "trainer/chooser/labelled_texts.h"
 #include "trainer/chooser/report.h"
+#include "trainer/chooser/word_vectors.h"
 
 namespace kibble {
 
@@ -21,7 +22,8 @@ struct FittedChooser {
 
 /// Fits a chooser to the examples, without changing the model. Labels that differ only in the case of their
 /// ASCII letters are one label, as they are for Scratch's `=` block, and a repeated example counts once.
-FittedChooser fit_chooser(const Model& model, std::span<const LabelledText> examples);
+FittedChooser fit_chooser(const Model& model, WordVectors word_vectors,
+                          std::span<const LabelledText> examples);
 
 /// Scores a chooser on other examples. Refuses one whose label the chooser lacks.
 ChooserReport score_chooser(const Model& model, const Chooser& chooser,

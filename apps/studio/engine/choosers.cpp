@@ -16,7 +16,7 @@ Json read_examples(const Json& request) {
 Json fit_to_examples(const Model& base, const Json& request, Page page) {
   ReadingSummary summary;
   const FittedChooser fitted = fit_chooser(
-      base,
+      base, WordVectors(read_file(request.at("wordVectors").get<std::string>())),
       read_labelled_texts(request.at("path").get<std::string>(), ReadingOptions::for_training(), summary));
   page.send("file", Json::object(), serialise_with_chooser(base, fitted.chooser));
 

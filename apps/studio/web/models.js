@@ -24,23 +24,28 @@ export const ownModel = (id) => work.models.find((model) => model.id === id);
 /** @param {string} id */
 export const modelName = (id) => ownModel(id)?.fileName ?? t(`model ${id}`);
 
-/** @type {(id: string, report: Report) => Promise<Blob>} */
-export async function modelFile(id, report) {
-  if (!SHIPPED.includes(id)) {
-    const file = await loadFile(`model ${id}`);
-    if (!file) throw new Problem(t("problem lost"));
-    return file;
-  }
-  const asset = site.models[id];
+/** @type {(id: string, asset: site.Asset, report: Report) => Promise<Blob>} */
+async function shippedFile(id, asset, report) {
   const stored = await get(id, shippedDatabase).catch(() => undefined);
   if (stored?.url === asset.url) return stored.file;
   const label = t("fetching", { megabytes: Math.ceil(asset.bytes / 1e6) });
   report(label, 0);
   const file = await fetchAsset(asset, (fractionDone) => report(label, fractionDone));
-  // Without storage, the model is simply fetched again next time.
+  // Without storage, the file is simply fetched again next time.
   await set(id, { url: asset.url, file }, shippedDatabase).catch(() => {});
   return file;
 }
+
+/** @type {(id: string, report: Report) => Promise<Blob>} */
+export async function modelFile(id, report) {
+  if (SHIPPED.includes(id)) return shippedFile(id, site.models[id], report);
+  const file = await loadFile(`model ${id}`);
+  if (!file) throw new Problem(t("problem lost"));
+  return file;
+}
+
+/** @param {Report} report */
+export const wordVectorsFile = (report) => shippedFile("word vectors", site.wordVectors, report);
 
 /** @type {(id: string, file: Blob, facts: {fileName?: string, isChooser?: boolean}) => Promise<void>} */
 export async function keepModel(id, file, facts) {

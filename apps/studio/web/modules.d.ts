@@ -27,6 +27,7 @@ declare module "kibble-site" {
   export const engine: Asset;
   export const worker: Asset;
   export const models: Record<string, Asset>;
+  export const wordVectors: Asset;
   /** The text of each file in languages/, by its language code. */
   export const languages: Record<string, string>;
   export const englishScreenWords: string;

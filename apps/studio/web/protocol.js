@@ -56,7 +56,7 @@
  *   choose
  * @property {[{prompt: string}, {file: Blob}]} trace
  * @property {[BuildOptions & {spriteOnly: boolean}, Built & {file: Blob}]} build
- * @property {[{path: string}, ChooserReport & {file: Blob}]} fit_chooser
+ * @property {[{path: string, wordVectors: string}, ChooserReport & {file: Blob}]} fit_chooser
  * @property {[{path: string}, {examples: {text: string, label: string}[]}]} read_examples
  * @property {[{path: string, fields: string[], mostBytes: number}, Reading]} read
  * @property {[{paths: string[], fields: string[], base: string, minutes: number, checkpoint?: string}, {}]}

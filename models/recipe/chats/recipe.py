@@ -65,6 +65,12 @@ def run_scenes(arguments: argparse.Namespace) -> None:
         print(to_json(turns))
 
 
+def run_word_vectors(arguments: argparse.Namespace) -> None:
+    from word_vectors import write_word_vectors  # This needs PyTorch, as `teach` does.
+
+    write_word_vectors(arguments.folder, arguments.output, arguments.seed)
+
+
 def positive(text: str) -> int:
     if int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text} is less than 1")
@@ -130,11 +136,16 @@ def make_parser() -> argparse.ArgumentParser:
         "--limit", type=positive, default=40000, metavar="N", help="Number of conversations (default: 40000)"
     )
 
+    vectors = commands.add_parser("word-vectors", help="Train the word vectors that choosers are fitted with")
+    vectors.set_defaults(run=run_word_vectors)
+    vectors.add_argument("folder", type=Path, help="The data folder, with its dialogues")
+    vectors.add_argument("output", type=Path, help="The safetensors file to write")
+
     for command in (safety, scenes):
         command.add_argument(
             "--neutral-replies", action="store_true", help="Give harmless lines a few fixed replies"
         )
-    for command in (openings, teach, mix, safety, scenes):
+    for command in (openings, teach, mix, safety, scenes, vectors):
         command.add_argument("--seed", type=int, default=1, help="Random seed (default: 1)")
     return parser
 

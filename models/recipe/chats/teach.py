@@ -1,4 +1,4 @@
-"""Has the teacher continue openings into dialogues. This is the only module that needs PyTorch."""
+"""Has the teacher continue openings into dialogues. This needs PyTorch."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field

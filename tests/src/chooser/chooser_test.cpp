@@ -34,13 +34,30 @@ TEST(Ridge, LeftOutScoresAreThoseOfAFitWithoutTheExample) {
   }
 }
 
+TEST(Lexicon, ReadsTheFirstDifferentWordsOfTheCleanedText) {
+  const Language language = testing::random_model().language;
+  EXPECT_EQ(lexicon_words(language, "Don\u2019t EAT 2 caf\u00e9-buns! Eat!"),
+            (std::vector<std::string>{"dont", "eat", "cafe", "buns"}));
+  std::string text;
+  for (int i = 0; i < 41; ++i) text += std::string(i + 1, 'a') + " ";
+  EXPECT_EQ(lexicon_words(language, text).back(), std::string(40, 'a'));
+}
+
+TEST(Lexicon, DividesTheScoresByTheRootOfTheNumberOfWords) {
+  const Lexicon lexicon{{"yeah", "nope"}, {31, -31, -2, 9}, 10};
+  const std::vector<std::string> words{"nope", "um", "yeah", "well"};
+  EXPECT_EQ(lexicon_scores(lexicon, 2, words), (std::vector<double>{145, -110}));
+  EXPECT_EQ(lexicon_scores(lexicon, 2, {}), (std::vector<double>{0, 0}));
+}
+
 struct ChooserFile : ::testing::Test {
   Model model = testing::random_model();
   Chooser chooser{.probe = {layer_outputs(model.graph), {70, 80}, 0, 0, 20},
                   .labels = {"yes", "no"},
                   .centre = std::vector<float>(126, -7),
                   .weights = std::vector<float>(252, 3),
-                  .threshold = 150};
+                  .threshold = 150,
+                  .lexicon = {{"yeah", "nope"}, {31, -31, -2, 9}, 17}};
   std::string bytes = serialise_with_chooser(model, chooser);
 };
 
@@ -66,6 +83,8 @@ TEST_F(ChooserFile, IsRefusedIfItDoesNotSuitTheModel) {
       {":20", ":41", "its longest_input of 41 is out of range"},
       {R"("yes")", R"("")", "a label is missing"},
       {R"("yes")", R"("yes","maybe")", "chooser.weights"},
+      {"yeah", "Yeah", "one of its words is not in the letters a to z"},
+      {R"("yeah")", R"("yeah","yep")", "chooser.word_levels"},
       {"{", "[", "its chooser is damaged"}};
   for (const auto& [from, to, cause] : cases) {
     Safetensors file = Safetensors::parse(bytes);
@@ -73,6 +92,9 @@ TEST_F(ChooserFile, IsRefusedIfItDoesNotSuitTheModel) {
     stored.replace(stored.find(from), from.size(), to);
     EXPECT_TRUE(testing::refuses([&] { parse_chooser(file.serialise(), model); }, cause));
   }
+  chooser.lexicon.levels.front() = 32;
+  EXPECT_TRUE(testing::refuses([&] { parse_chooser(serialise_with_chooser(model, chooser), model); },
+                               "a word's score is out of range"));
 }
 
 }  // namespace

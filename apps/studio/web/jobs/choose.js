@@ -5,7 +5,7 @@ import { chatBox } from "../chat.js";
 import { downloadBox } from "../downloads.js";
 import { withNewEngine } from "../engine.js";
 import { modelPicker } from "../model-picker.js";
-import { keepModel, ownModel, withModel } from "../models.js";
+import { keepModel, ownModel, withModel, wordVectorsFile } from "../models.js";
 import { Problem } from "../problems.js";
 import { save, work } from "../store.js";
 import {
@@ -142,12 +142,18 @@ export function choosePage() {
     refuseTooMany(labelCount, examples.length);
     const fittedTo = fingerprint();
     const table = new Blob(examples.map((example) => `${JSON.stringify(example)}\n`));
+    const wordVectors = await wordVectorsFile(report);
     const { file, ...fitted } = await withModel(choose.model, report, (engine) => {
       report(t("learning labels"));
       return engine.request(
         "fit_chooser",
-        { path: "examples.jsonl" },
-        { files: [["examples.jsonl", table]] },
+        { path: "examples.jsonl", wordVectors: "words" },
+        {
+          files: [
+            ["examples.jsonl", table],
+            ["words", wordVectors],
+          ],
+        },
       );
     });
     Object.assign(choose, { report: fitted, fittedTo });

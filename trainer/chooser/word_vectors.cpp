@@ -1,0 +1,72 @@
+#include "trainer/chooser/word_vectors.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <numeric>
+#include <sstream>
+
+#include "model/safetensors.h"
+#include "quant/bit_packing.h"
+
+namespace kibble {
+namespace {
+
+constexpr WeightFormat kVectorFormat = WeightFormat::Int2;
+constexpr int kVectorWidth = 192;
+
+}  // namespace
+
+WordVectors::WordVectors(std::string_view bytes) {
+  const SafetensorsView file = SafetensorsView::parse(bytes);
+  std::istringstream listed(file.field("words"));
+  words_.assign(std::istream_iterator<std::string>(listed), {});
+
+  Tensor tensor{kVectorFormat, static_cast<int>(words_.size()), kVectorWidth};
+  const auto& packed =
+      file.entry("vectors", "U8", {tensor.rows, packed_row_bytes(kVectorFormat, kVectorWidth)});
+  tensor.levels = unpack_levels(kVectorFormat, tensor.rows, kVectorWidth, packed.bytes);
+  tensor.scales = file.finite_floats("vectors.scales", "F16", {tensor.rows});
+  for (int row = 0; row < tensor.rows; ++row) {
+    std::vector<float>& vector = vectors_[words_[row]];
+    vector.resize(kVectorWidth);
+    dequantise_rows(tensor, row, 1, vector.data());
+  }
+}
+
+void WordVectors::shrink(std::size_t count, const std::set<std::string>& used) {
+  std::vector<std::string> ranked = words_;
+  const auto unused =
+      std::ranges::stable_partition(ranked, [&](const auto& word) { return used.contains(word); });
+  const bool is_english = 2 * (ranked.size() - unused.size()) > used.size();
+  for (std::size_t i = is_english ? count : 0; i < ranked.size(); ++i) vectors_.erase(ranked[i]);
+  std::erase_if(words_, [&](const std::string& word) { return !vectors_.contains(word); });
+}
+
+std::vector<double> WordVectors::features(std::span<const std::string> words) const {
+  std::vector<double> sum(kVectorWidth);
+  for (const std::string& word : words) {
+    const auto found = vectors_.find(word);
+    if (found == vectors_.end()) continue;
+    for (int i = 0; i < kVectorWidth; ++i) sum[i] += found->second[i] / std::sqrt(words.size());
+  }
+  return sum;
+}
+
+Lexicon WordVectors::lexicon(std::span<const double> weights) const {
+  std::vector<double> scores;
+  double largest = 1;
+  for (const std::string& word : words_) {
+    const std::vector<float>& vector = vectors_.at(word);
+    for (auto row = weights.begin(); row != weights.end(); row += kVectorWidth) {
+      scores.push_back(std::inner_product(vector.begin(), vector.end(), row, 0.0));
+      largest = std::max(largest, std::abs(scores.back()));
+    }
+  }
+  Lexicon lexicon{.words = words_, .scale = static_cast<int>(std::ceil(largest / Lexicon::kLargestLevel))};
+  for (const double score : scores)
+    lexicon.levels.push_back(static_cast<std::int8_t>(std::lround(score / lexicon.scale)));
+  return lexicon;
+}
+
+}  // namespace kibble
