@@ -9,6 +9,7 @@
 
 #include "graph/layers/build_graph.h"
 #include "model/thinking.h"
+#include "tokenizer/train_bpe.h"
 
 namespace kibble::codegen {
 namespace {
@@ -70,8 +71,7 @@ Language stand_in_language(const Spec& spec) {
     const Merge merge{earlier_merge().result, earlier_merge().left, static_cast<int>(tokens.size())};
     const std::string joined = tokens[merge.left].spelling + tokens[merge.right].spelling;
     if (joined.size() > kLongestToken || !known.insert(joined).second) continue;
-    tokens.push_back({joined});
-    vocabulary.merges.push_back(merge);
+    add_merge(vocabulary, merge);
   }
   language.tokenizer = Tokenizer(std::move(vocabulary));
   return language;

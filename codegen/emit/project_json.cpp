@@ -60,8 +60,7 @@ std::string global_id(std::string_view kind, const std::string& name) {
 std::string asset_id(const ir::Costume& costume) { return md5(costume.svg); }
 
 const std::vector<ir::Costume>& costumes_of(const ir::Sprite& sprite) {
-  static const std::vector<ir::Costume> blank{
-      {"blank", R"(<svg xmlns="http://www.w3.org/2000/svg" width="2" height="2" viewBox="0 0 2 2"/>)"}};
+  static const std::vector<ir::Costume> blank{{"blank", ir::kBlankPicture}};
   return sprite.costumes.empty() ? blank : sprite.costumes;
 }
 

@@ -35,9 +35,9 @@ struct ChooserEmitter {
   ir::NumberVariable pool = engine.number("pool");
   ir::NumberVariable gain = engine.number("gain");
   ir::NumberVariable total = engine.number("total");
-  ir::TextVariable choice = interface.stage.text("kibble_choice");
-  ir::NumberVariable confidence = interface.stage.number("kibble_confidence");
-  ir::TextVariable safety_reply = interface.stage.text("kibble_safety_reply");
+  ir::TextVariable choice = interface.stage.text(global::kChoice);
+  ir::NumberVariable confidence = interface.stage.number(global::kConfidence);
+  ir::TextVariable safety_reply = interface.stage.text(global::kSafetyReply);
 
   Number inverse_length(const Number& place) const {
     return 1 / sqrt(sum_of_squares(kernels, {place, width}) + Chooser::kEpsilon);

@@ -5,8 +5,6 @@
 
 namespace kibble::codegen {
 
-inline constexpr const char* kChooseMessage = "kibble_choose";
-
 /// `guarded_choice` of chooser/chooser.h as blocks. It is cut into steps, and a script may yield between any
 /// two.
 struct ChooserBlocks {

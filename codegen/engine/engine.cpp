@@ -79,7 +79,7 @@ struct Receivers {
       mailbox.hand_over(Mailbox::Until::Done);
     });
     if (chooser) {
-      engine.when_received(kChooseMessage, "Sets kibble_choice to the label that fits kibble_prompt.", [&] {
+      engine.when_received(message::kChoose, "Sets kibble_choice to the label that fits kibble_prompt.", [&] {
         chooser->clear();
         mailbox.text_to_label->set(join(" ", interface.prompt));
         mailbox.post_text_to_label(*mailbox.text_to_label);

@@ -24,7 +24,7 @@ ir::Number symbol_value(ir::SpriteBuilder engine, const ir::Text& symbol);
 /// Returns "list", "text (hex)" or "text (64 symbols)".
 std::string_view describe(Storage storage);
 
-/// The fewest bytes of project.json that so many bytes of packed weights take.
+/// The fewest bytes of project.json that this many bytes of packed weights take.
 std::int64_t least_json_bytes(std::int64_t packed_bytes, Storage storage);
 
 /// Emits the blocks that read the packed weights, as codes of up to 16 bits each.

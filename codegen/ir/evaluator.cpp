@@ -27,9 +27,8 @@ void switch_costume(CostumeState& costumes, const Value& request) {
       return;
     }
   }
-  const auto count =
-      // A sprite without costumes has one blank costume.
-      static_cast<double>(std::max<std::size_t>(costumes.positions.size(), 1));
+  // A sprite without costumes has one blank costume.
+  const auto count = static_cast<double>(std::max<std::size_t>(costumes.positions.size(), 1));
   costumes.current =
       std::isfinite(position) ? static_cast<std::size_t>(scratch_mod(scratch_round(position), count)) : 0;
 }

@@ -56,6 +56,10 @@ struct Script {
   std::vector<BlockRef> inputs;
 };
 
+/// It has a viewBox, because without one Scratch would measure each such costume in an iframe.
+inline constexpr const char* kBlankPicture =
+    R"(<svg xmlns="http://www.w3.org/2000/svg" width="2" height="2" viewBox="0 0 2 2"/>)";
+
 struct Costume {
   std::string name;
   std::string svg;

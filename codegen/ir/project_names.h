@@ -27,6 +27,9 @@ inline constexpr const char* kTokens = "kibble_tokens";
 inline constexpr const char* kStatus = "kibble_status";
 inline constexpr const char* kSelfTestResult = "kibble_self_test_result";
 inline constexpr const char* kMailbox = "kibble_mailbox";
+inline constexpr const char* kChoice = "kibble_choice";
+inline constexpr const char* kConfidence = "kibble_confidence";
+inline constexpr const char* kSafetyReply = "kibble_safety_reply";
 }  // namespace global
 
 /// The items of the list through which the engine's clone reports to its sprite.
@@ -48,6 +51,7 @@ inline constexpr const char* kStop = "kibble_stop";
 inline constexpr const char* kReset = "kibble_reset";
 inline constexpr const char* kUnload = "kibble_unload";
 inline constexpr const char* kSelfTest = "kibble_self_test";
+inline constexpr const char* kChoose = "kibble_choose";
 }  // namespace message
 
 /// The engine sprite's own variables and lists. Another sprite can read the variables with the "of" block.

@@ -35,8 +35,8 @@ class Value {
 };
 
 /// Returns a negative number, zero or a positive number, like strcmp. Two numeric values compare as numbers,
-/// and any others as text, ignoring case. Only the case of Latin-1, Greek and Cyrillic letters is known here,
-/// while the real VMs know all of Unicode.
+/// and any others as text, ignoring case. Case is ignored one UTF-16 unit at a time, so letters beyond U+FFFF
+/// keep theirs, unlike in the real VMs.
 int compare(const Value& left, const Value& right);
 
 double scratch_round(double x);

@@ -151,7 +151,7 @@ double width_of(char32_t code) {
 }
 
 /// The transcript treats control characters as spaces, and draws the replacement character as its
-/// placeholder. An SVG cannot contain the other two.
+/// placeholder. An SVG cannot contain U+FFFE or U+FFFF.
 bool needs_glyph(char32_t code) { return code >= ' ' && (code < 0xFFFD || code > 0xFFFF); }
 
 }  // namespace

@@ -13,9 +13,6 @@ namespace {
 
 using namespace ir;
 
-// Without a viewBox, Scratch would measure each costume in an iframe.
-constexpr const char* kEmptyPicture =
-    R"(<svg xmlns="http://www.w3.org/2000/svg" width="2" height="2" viewBox="0 0 2 2"/>)";
 constexpr const char* kNoLetter = "no letter";
 
 }  // namespace
@@ -33,12 +30,12 @@ CharacterTable add_character_table(SpriteBuilder engine, const std::string& name
   const std::size_t searched = characters.size() - std::ranges::count_if(characters, needs_costume);
 
   std::vector<Costume>& costumes = engine.sprite().costumes;
-  if (costumes.empty()) costumes.push_back({kNoLetter, kEmptyPicture});
+  if (costumes.empty()) costumes.push_back({kNoLetter, kBlankPicture});
   ensure(costumes.front().name == kNoLetter, "the engine has a costume of its own");
   const double offset = static_cast<double>(searched) - static_cast<double>(costumes.size());
   const std::string prefix = name + " ";
   for (const std::string& character : std::span(characters).subspan(searched))
-    costumes.push_back({prefix + character, kEmptyPicture});
+    costumes.push_back({prefix + character, kBlankPicture});
 
   const auto list = engine.texts(name + " characters", characters);
   const auto place = engine.number(name + " place");

@@ -100,8 +100,17 @@ TextBlocks add_text_blocks(SpriteBuilder engine, const Language& language, const
     decoder.begin();
     filter.begin(language.is_chat() ? Text("") : Text(cleaner.cleaned));
   });
-  return {encode_prompt, tokens,        opening,       begin_reply,     distress == 1, decoder.decode_token,
-          ended,         filter.finish, check_message, cleaner.cleaned, alphabet};
+  return {.encode_prompt = encode_prompt,
+          .prompt_tokens = tokens,
+          .opening = opening,
+          .begin_reply = begin_reply,
+          .shows_distress = distress == 1,
+          .decode_token = decoder.decode_token,
+          .ended = ended,
+          .finish_reply = filter.finish,
+          .check_message = check_message,
+          .cleaned_prompt = cleaner.cleaned,
+          .alphabet = alphabet};
 }
 
 }  // namespace kibble::codegen

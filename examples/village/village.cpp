@@ -7,7 +7,6 @@
 #include <array>
 #include <regex>
 
-#include "codegen/engine/chooser.h"
 #include "codegen/engine/interface.h"
 #include "codegen/ir/stage_blocks.h"
 #include "support/ascii.h"
@@ -50,8 +49,8 @@ struct Village {
   const Path& folder;
   SpriteBuilder stage;
   codegen::Interface kibble{stage};
-  TextVariable choice = stage.text("kibble_choice");
-  TextVariable safety_reply = stage.text("kibble_safety_reply");
+  TextVariable choice = stage.text(global::kChoice);
+  TextVariable safety_reply = stage.text(global::kSafetyReply);
   NumberVariable talking = stage.number("talking");
 
   std::string art(const std::string& name) const { return read_file(folder / "art" / (name + ".svg")); }
@@ -117,7 +116,7 @@ struct Village {
         sprite, talking == 0 && costume_number() == 1, "Creak... What do you want?",
         "The model picks the label that fits, or none. A player who may need help gets the safety reply.",
         [&] {
-          broadcast_and_wait(codegen::kChooseMessage);
+          broadcast_and_wait(message::kChoose);
           if_then(is_like(choice, "help"), [] {
             say("You would help ME? How kind! Out you go, puppy!");
             switch_costume(Text("open"));

@@ -24,8 +24,8 @@ struct Node {
   Op op;
   Shape shape;
   bool dropped = false;  // whether dropout applies to the value in training steps
-  std::optional<ValueId>
-      gather;  // the innermost Gather whose tokens alone have this value; it may be the node
+  /// The innermost Gather that this node lies within. For a Gather, that is the node itself.
+  std::optional<ValueId> gather;
 };
 
 /// The one definition of a model, which the runtime, the trainer, the reference and the code generator each

@@ -38,7 +38,7 @@ constexpr bool kSumsBytesIn16Bits = kIsX86 && HWY_TARGET > HWY_AVX3_DL;
 /// A browser's compiler runs out of registers in an unrolled loop.
 constexpr int kUnrolledDepth = HWY_ARCH_WASM ? 4 : kByteDepthUnit;
 
-/// So many bytes of panels are multiplied by all rows before the next, and so stay in the core's own cache.
+/// This many bytes of panels are multiplied by all rows before the next, and so stay in the core's own cache.
 constexpr int kBandBytes = 1 << 17;
 
 using TileRow = std::int32_t[kPanelColumns];

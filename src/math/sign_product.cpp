@@ -90,7 +90,7 @@ HWY_INLINE void unpack_indices(const std::uint8_t* lines, int count, std::uint8_
   }
 }
 
-/// Sums so many tables' entries for each column. kInBytes of them are summed in bytes before they are
+/// Sums a run of tables' entries for each column. kInBytes of them are summed in bytes before they are
 /// widened.
 template <int kInBytes>
 HWY_INLINE void sum_entries(const std::uint8_t* tables, const std::uint8_t* indices, int count,

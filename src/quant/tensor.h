@@ -55,14 +55,14 @@ struct TensorRow {
   int row;
 };
 
-/// Lists so many rows from `first` on.
+/// Lists `rows` rows from `first` on.
 std::vector<TensorRow> tensor_rows(const Tensor& tensor, int first, int rows);
 
 /// The scales of quantised rows, with those of each group together, as the kernels read them. The rows must
 /// have the same groups.
 std::vector<float> scales_by_group(std::span<const TensorRow> rows);
 
-/// Writes the values of so many rows of a quantised tensor.
+/// Writes the values of `rows` rows of a quantised tensor.
 void dequantise_rows(const Tensor& tensor, int first, int rows, float* output);
 
 std::vector<float> dequantise(const Tensor& tensor);

@@ -71,7 +71,7 @@ struct OpState<op::DeltaRule> {
 /// A Gather has no `step`, since it decides which tokens the later nodes see, and at which positions.
 template <>
 struct OpState<op::Gather> {
-  /// Notes that of the next tokens, which begin at `position`, so many were chosen. Returns the position of
+  /// Notes that of the next tokens, which begin at `position`, `chosen` were picked. Returns the position of
   /// the first of those among the gathered tokens.
   int advance(int position, int chosen);
   static std::size_t bytes(const op::Gather& /*op*/, const Model& /*model*/, std::size_t /*tokens*/) {
@@ -88,7 +88,7 @@ using AnyOpState =
 /// The state of each node before the first token, for sequences of up to `context` tokens.
 std::vector<AnyOpState> initial_states(const Graph& graph, int context, const Rounding& cache_rounding);
 
-/// About how much memory the states take once they have read so many tokens.
+/// About how much memory the states take once they have read this many tokens.
 std::size_t state_bytes(const Model& model, std::size_t tokens);
 
 /// Adds a bias, if there is one, to an op's output.

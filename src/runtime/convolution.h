@@ -1,6 +1,6 @@
 #pragma once
 
-// The ops that read earlier tokens' inputs as they were, over a whole sequence in floats.
+// The Recent and Convolution ops, over a whole sequence in floats.
 
 #include <algorithm>
 

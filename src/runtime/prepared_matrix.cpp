@@ -77,7 +77,7 @@ class ScaledMatrix : public PreparedMatrix {
       : scales_(scales.by_group.begin(), scales.by_group.end()), span_stride_(scales.span_stride) {}
 
  protected:
-  /// So many columns of the output, from `first` on, with their scales.
+  /// `columns` columns of the output, from `first` on, with their scales.
   ScaledOutput<double> scaled(const RoundedRows& input, int first_row, MatrixView<double> output, int first,
                               int columns) const {
     return {.matrix = output.column_range(first, columns),

@@ -20,7 +20,7 @@ class PreparedMatrix {
   virtual void multiply(const RoundedRows& input, int first_row, MatrixView<double> output) const = 0;
 };
 
-/// Prepares so many rows of a tensor that rounds its input, from `first_row` on.
+/// Prepares `rows` rows of a tensor that rounds its input, from `first_row` on.
 std::unique_ptr<PreparedMatrix> prepare_matrix(const Tensor& tensor, int first_row, int rows);
 
 }  // namespace kibble

@@ -26,8 +26,9 @@ struct ScanBand {
   Matrix values, steps;  // a row for each token
   Matrix results;        // likewise: the output, without the skip connection
   Matrix rates;
-  Matrix
-      states;  // a row for each number of the key: before the first token and after each, or only the latest
+  /// A row for each key dimension. The backward pass keeps these rows for every token, after the initial
+  /// zeros. The forward pass keeps only the latest.
+  Matrix states;
 
   int channel(int column) const { return first_channel + column; }
   int head(int column) const { return heads[column]; }

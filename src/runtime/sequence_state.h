@@ -24,7 +24,8 @@ class SequenceState {
   /// starts afresh.
   void advance(ValueId id, int position, const Values& values, KvCache::Workspace& workspace);
 
-  /// Does that for a Gather, which has chosen so many of those tokens. Returns the position of the first.
+  /// Does that for a Gather, which has picked `chosen` of those tokens. Returns the first one's position
+  /// among all that it has picked.
   int gather(ValueId id, int position, int chosen) {
     return std::get<OpState<op::Gather>>(plain_states_[index(id)]).advance(position, chosen);
   }

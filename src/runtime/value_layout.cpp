@@ -21,7 +21,7 @@ ValueLayout::ValueLayout(const Graph& graph, Keep keep) : offsets_(graph.nodes()
   // Vacant places by size. The latest is taken first, as it is the likeliest to be in the cache.
   std::map<std::size_t, std::vector<std::size_t>> vacant;
   for (const ValueId id : graph.values()) {
-    if (id == graph.logits() && head_of(graph)) break;
+    if (is_head(graph, id)) break;
     if (auto& places = vacant[size_of(id)]; places.empty()) {
       offsets_[index(id)] = std::exchange(size_, size_ + size_of(id));
     } else {

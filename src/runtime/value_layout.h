@@ -20,6 +20,10 @@ inline const op::Linear* head_of(const Graph& graph) {
   return std::get_if<op::Linear>(&graph[graph.logits()].op);
 }
 
+inline bool is_head(const Graph& graph, ValueId id) {
+  return id == graph.logits() && head_of(graph) != nullptr;
+}
+
 /// Where each value of a forward pass lies in one block of memory. Offsets and sizes count the numbers of one
 /// token, and are to be multiplied by the tokens in the batch.
 class ValueLayout {

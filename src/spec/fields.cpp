@@ -21,6 +21,12 @@ bool among(std::string_view word, const Fields::Names& names) {
   return std::ranges::find(names, word) != names.end();
 }
 
+std::optional<bool> parse_flag(std::string_view text) {
+  if (among(text, {"true", "True", "TRUE", "yes", "Yes", "YES", "on", "On", "ON", "1"})) return true;
+  if (among(text, {"false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF", "0"})) return false;
+  return std::nullopt;
+}
+
 bool is_reserved(std::string_view key) {
   return key.starts_with("experimental.") || key.starts_with("future.") || key.starts_with("vendor.");
 }
@@ -143,10 +149,8 @@ void Fields::flag(Key key, bool& value) {
   if (!reading()) return put(key, plain(value));
   const Yaml* field = given(key);
   if (field == nullptr) return;
-  if (among(field->text, {"true", "True", "TRUE", "yes", "Yes", "YES", "on", "On", "ON", "1"})) {
-    value = true;
-  } else if (among(field->text, {"false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF", "0"})) {
-    value = false;
+  if (const std::optional<bool> parsed = parse_flag(field->text)) {
+    value = *parsed;
   } else {
     mismatch(*field, "true or false");
   }
@@ -220,6 +224,8 @@ void Fields::unsupported(Key key, Unsupported& kept, const Names& harmless) {
   }
   const Yaml* value = given(key);
   if (value == nullptr || value->kind == Kind::Broken) return;
+  const std::optional<bool> flag = parse_flag(value->text);
+  if (flag && among(*flag ? "true" : "false", harmless)) return;
   const std::optional<double> number = parse_number(value->text);
   std::string text = number ? fmt::format("{}", *number) : emit_yaml(*value, Layout::OneLine);
   if (!among(text, harmless) && !among(value->text, harmless)) kept[name] = std::move(text);

@@ -58,7 +58,7 @@ void tokenizer_fields(Fields& fields, TokenizerContract& tokenizer) {
   }
   fields.flag("add_bos", tokenizer.add_bos);
   fields.flag("add_eos", tokenizer.add_eos);
-  fields.given("pad_token");
+  fields.given("pad_token");  // Asking for a key marks it as known, so this one is accepted and ignored.
 }
 
 void embedding_fields(Fields& fields, Spec& spec) {
@@ -163,7 +163,7 @@ void opening_fields(Fields& root, Spec& spec, Intent& intent) {
   std::size_t version = 0;
   root.require("schema_version", "1");
   root.choice("schema_version", version, {"1"});
-  root.given("let");
+  root.given("let");  // This only marks the key as known, since expand_expressions has read it.
   root.block("model", [&](Fields& fields) { model_fields(fields, spec, intent); });
   root.block("tokenizer_contract", [&](Fields& fields) { tokenizer_fields(fields, spec.tokenizer); });
   root.block("embedding", [&](Fields& fields) { embedding_fields(fields, spec); });

@@ -134,8 +134,7 @@ Language placeholder_language(int vocabulary_size, Scheme scheme) {
   std::vector<Token>& tokens = vocabulary.tokens;
   for (int step = 0; std::ssize(tokens) < vocabulary_size; ++step) {
     const Merge merge{stems[step / kBranches], letter(step * 7), static_cast<int>(tokens.size())};
-    tokens.push_back({tokens[merge.left].spelling + tokens[merge.right].spelling});
-    vocabulary.merges.push_back(merge);
+    add_merge(vocabulary, merge);
     stems.push_back(merge.result);
   }
   Language language{Tokenizer(std::move(vocabulary))};

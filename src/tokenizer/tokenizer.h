@@ -79,6 +79,7 @@ class Tokenizer {
 
   const Vocabulary& vocabulary() const;
   int size() const { return static_cast<int>(vocabulary().tokens.size()); }
+  const std::string& spelling(int id) const { return vocabulary().tokens.at(id).spelling; }
 
   /// Tokenises the text, without adding a start token. The spelling of a special token is treated as ordinary
   /// text. Refuses text that is not UTF-8.

@@ -212,12 +212,6 @@ std::vector<std::string_view> characters_of(std::span<const std::string> documen
   return characters;
 }
 
-void add_merge(Vocabulary& vocabulary, const Merge& merge) {
-  std::vector<Token>& tokens = vocabulary.tokens;
-  tokens.push_back({tokens[merge.left].spelling + tokens[merge.right].spelling});
-  vocabulary.merges.push_back(merge);
-}
-
 /// Adds the merges that join each character's bytes from left to right, so characters with the same leading
 /// bytes share a merge.
 void join_characters(std::span<const std::string> documents, int most_tokens, Vocabulary& vocabulary,
@@ -237,6 +231,12 @@ void join_characters(std::span<const std::string> documents, int most_tokens, Vo
 }
 
 }  // namespace
+
+void add_merge(Vocabulary& vocabulary, const Merge& merge) {
+  std::vector<Token>& tokens = vocabulary.tokens;
+  tokens.push_back({tokens[merge.left].spelling + tokens[merge.right].spelling});
+  vocabulary.merges.push_back(merge);
+}
 
 Vocabulary base_vocabulary(int vocabulary_size) {
   Vocabulary vocabulary;

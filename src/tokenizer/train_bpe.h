@@ -13,6 +13,9 @@ namespace kibble {
 /// The id of <|user|> in every byte-level vocabulary that kibble learns.
 inline constexpr int kUserToken = 4;
 
+/// Appends the merge, and the token that it makes.
+void add_merge(Vocabulary& vocabulary, const Merge& merge);
+
 /// The seven special tokens and the 256 bytes with which kibble's byte-level vocabularies begin. Refuses a
 /// `vocabulary_size` that has no room for them.
 Vocabulary base_vocabulary(int vocabulary_size);

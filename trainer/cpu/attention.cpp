@@ -23,7 +23,7 @@ void Pass::drop_weights(ValueId id, const AttentionTile& tile, Matrix weights) c
 }
 
 bool Pass::attends_in_integers(const op::Attention& op) const {
-  return dropout_ && network_.uses_integers && op.dropout == 0;
+  return is_training() && network_.uses_integers && op.dropout == 0;
 }
 
 AttentionOperands Pass::operands(const op::Attention& op, ValueId id) const {

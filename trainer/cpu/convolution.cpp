@@ -1,4 +1,4 @@
-// The backward pass of the ops that read earlier tokens' inputs as they were.
+// The backward pass of the Recent and Convolution ops.
 
 #include "runtime/convolution.h"
 

@@ -15,8 +15,8 @@
 namespace kibble::cpu {
 namespace {
 
-constexpr double kPassesBytes =
-    1.8e9;  // for all passes together, unless the user chose the number of threads
+/// The memory budget of all passes together. It is ignored if the user chose the number of threads.
+constexpr double kPassesBytes = 1.8e9;
 constexpr double kSharedBytesPerWeight = 18;  // four floats (master, quantised, two moments) and two bytes
 constexpr int kAdamBlockWeights = 1 << 15;
 
@@ -180,9 +180,9 @@ class CpuBackend : public Backend {
     parallel_for(blocks_.size(), [&](std::size_t i) {
       const Block& block = blocks_[i];
       const Parameter& parameter = network_.graph.parameters()[block.parameter];
-      Trainable rows{{block.within(master_), block.rows, block.columns},
-                     block.within(values(Slot::Gradient)),
-                     block.within(first_)};
+      OptimiserRows rows{{block.within(master_), block.rows, block.columns},
+                         block.within(values(Slot::Gradient)),
+                         block.within(first_)};
       if (second_[block.parameter].empty()) {
         const Profile::Timer timer(options_.profile, "Muon");
         apply_muon(Muon::of(parameter, update), clip, rows, network_.uses_integers);

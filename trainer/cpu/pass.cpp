@@ -48,10 +48,10 @@ class Pass::TimedKernels {
 
   template <class Kind>
   void backward(const Kind& op, ValueId id) {
-    const bool is_head = id == pass_.graph_.logits() && head_of(pass_.graph_);
+    const bool at_head = is_head(pass_.graph_, id);
     const Profile::Timer timer =
-        pass_.time(is_head ? "Head" : kernel_name(pass_.graph_[id].op), ", backward");
-    is_head ? pass_.back_through_head(*head_of(pass_.graph_)) : pass_.backward(op, id);
+        pass_.time(at_head ? "Head" : kernel_name(pass_.graph_[id].op), ", backward");
+    at_head ? pass_.back_through_head(*head_of(pass_.graph_)) : pass_.backward(op, id);
   }
 
  private:
@@ -113,7 +113,7 @@ void Pass::run_forward(std::span<const std::int32_t> tokens, std::optional<Dropo
   batch.add(tokens);
   forward_.start(std::move(batch));
   for (const ValueId id : graph_.values()) {
-    if (id == graph_.logits() && head_of(graph_)) break;
+    if (is_head(graph_, id)) break;
     const Profile::Timer timer = time(kernel_name(graph_[id].op));
     const auto* attention = std::get_if<op::Attention>(&graph_[id].op);
     if (attention && attends_in_integers(*attention)) {
@@ -123,9 +123,9 @@ void Pass::run_forward(std::span<const std::int32_t> tokens, std::optional<Dropo
       forward_.run_through(id);
     }
     const auto* route = std::get_if<op::Route>(&graph_[id].op);
-    if (route && dropout_ && route->quota && route->quota->enforced)
+    if (route && is_training() && route->quota && route->quota->enforced)
       forward_.reroute(id, within_quota(*route->quota, route->logits));
-    if (route && dropout_) clear_overflow(*route, id, value(id).data);
+    if (route && is_training()) clear_overflow(*route, id, value(id).data);
     if (graph_[id].dropped) drop(id, value(id));
   }
 }
@@ -192,7 +192,7 @@ Matrix Pass::gradient(ParameterId id, int expert) {
 
 const IntegerWeights* Pass::integer_weights(ParameterId id, int expert) const {
   const std::vector<IntegerWeights>& experts = network_.integer_weights[index(id)];
-  return dropout_ && !experts.empty() ? &experts[expert] : nullptr;
+  return is_training() && !experts.empty() ? &experts[expert] : nullptr;
 }
 
 }  // namespace kibble::cpu

@@ -52,9 +52,11 @@ class Pass {
     bool adds;
   };
 
+  bool is_training() const { return dropout_.has_value(); }
+
   /// Times a kernel, if this is a training step that is being profiled.
   Profile::Timer time(std::string_view kernel, std::string_view suffix = {}) const {
-    return {dropout_ ? profile_ : nullptr, kernel, suffix};
+    return {is_training() ? profile_ : nullptr, kernel, suffix};
   }
 
   void backward(const op::Embed& op, ValueId id);
@@ -121,7 +123,7 @@ class Pass {
   Scratch<float> scratch_;
   Scratch<float> second_scratch_;
 
-  std::optional<Dropout> dropout_;
+  std::optional<Dropout> dropout_;  // present in every training step, even at a rate of 0
   int sequence_ = 0;
   float penalty_weight_ = 0;
   double penalty_ = 0;

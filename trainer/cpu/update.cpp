@@ -16,13 +16,13 @@ KIBBLE_VECTORISED double gather_gradient(std::span<float> total, std::span<float
   return dot(total.data(), total.data(), total.size());
 }
 
-KIBBLE_VECTORISED void apply_adamw(AdamW adamw, float clip, Trainable rows) {
+KIBBLE_VECTORISED void apply_adamw(AdamW adamw, float clip, OptimiserRows rows) {
   const std::size_t count = rows.weights.size();
   for (std::size_t i = 0; i < count; ++i)
     adamw(clip * rows.gradient[i], rows.weights.data[i], rows.first[i], rows.second[i]);
 }
 
-KIBBLE_VECTORISED void apply_muon(Muon muon, float clip, Trainable matrix, bool uses_integers) {
+KIBBLE_VECTORISED void apply_muon(Muon muon, float clip, OptimiserRows matrix, bool uses_integers) {
   const std::size_t count = matrix.weights.size();
   thread_local Scratch<float> room;
   const Matrix x = room.matrix(matrix.weights.rows, matrix.weights.columns);

@@ -10,7 +10,7 @@
 namespace kibble::cpu {
 
 /// Some rows of a parameter, with what the optimiser keeps for them.
-struct Trainable {
+struct OptimiserRows {
   Matrix weights;
   const float* gradient;
   float* first;   // moment
@@ -21,7 +21,7 @@ struct Trainable {
 double gather_gradient(std::span<float> total, std::span<float* const> parts);
 
 /// Each multiplies the gradient by `clip` first. Muon takes one expert's whole matrix.
-void apply_adamw(AdamW adamw, float clip, Trainable rows);
-void apply_muon(Muon muon, float clip, Trainable matrix, bool uses_integers);
+void apply_adamw(AdamW adamw, float clip, OptimiserRows rows);
+void apply_muon(Muon muon, float clip, OptimiserRows matrix, bool uses_integers);
 
 }  // namespace kibble::cpu

@@ -43,7 +43,7 @@ void check_layer(const spec::Layer& layer, const spec::Layer& first, Obstacles& 
   obstacles.add_if(layer.depth_gate.has_value(), "depth_gating");
 }
 
-void make_room(const spec::Layer& layer, Architecture& chosen, Obstacles& obstacles) {
+void widen_to_hold(const spec::Layer& layer, Architecture& chosen, Obstacles& obstacles) {
   const spec::Attention& attention = layer.mixer.attention;
   chosen.attention_bias = chosen.attention_bias || attention.bias;
   chosen.ffn_bias = chosen.ffn_bias || layer.ffn.bias;
@@ -83,7 +83,7 @@ Architecture choose_architecture(const Spec& spec) {
   }
   for (const spec::Layer& layer : spec.layers) {
     check_layer(layer, spec.layers.front(), obstacles);
-    make_room(layer, chosen, obstacles);
+    widen_to_hold(layer, chosen, obstacles);
   }
   // The dense Qwen2 also supports a window, but AutoTokenizer would replace our tokenizer with Qwen's own.
   const bool like_mistral = !chosen.experts && !chosen.attention_bias &&

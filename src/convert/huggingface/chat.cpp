@@ -19,13 +19,12 @@ std::string lay_out(std::string_view jinja, const Roles& roles, const Language& 
   json messages = json::array();
   for (const std::string& role : roles)
     messages.push_back({{"role", role}, {"content", probe_text(messages.size())}});
-  const std::vector<Token>& tokens = language.tokenizer.vocabulary().tokens;
   return render_jinja(jinja, {{"messages", messages},
                               {"add_generation_prompt", true},
                               {"tools", nullptr},
                               {"documents", nullptr},
-                              {"bos_token", tokens[language.start_token()].spelling},
-                              {"eos_token", tokens[language.end_token()].spelling}});
+                              {"bos_token", language.tokenizer.spelling(language.start_token())},
+                              {"eos_token", language.tokenizer.spelling(language.end_token())}});
 }
 
 /// Splits the text at its special tokens. Each part has the token, and the text that follows it as its
@@ -97,8 +96,7 @@ std::string write_chat_template(const ChatTemplate& chat, const Language& langua
   const std::string closing = print(chat.end_of_turn + chat.separator);
 
   std::string jinja;
-  if (chat.after_start_token)
-    jinja += print(language.tokenizer.vocabulary().tokens[language.start_token()].spelling);
+  if (chat.after_start_token) jinja += print(language.tokenizer.spelling(language.start_token()));
   if (!chat.default_system.empty()) {
     jinja += "{% if messages[0].role != 'system' %}" + opening(chat.system) + print(chat.default_system) +
              closing + "{% endif %}";

@@ -23,8 +23,7 @@ std::vector<std::string> named_tokens(const std::string& role, const Tokenizer& 
   const Settings& names = tokenizer_config.has(key) ? tokenizer_config : special_tokens;
   add(names[key].is_object() ? names.inside(key).text("content", "") : names.text(key, ""));
   for (const nlohmann::json& id : (generation.has(key + "_id") ? generation : config)[key + "_id"]) {
-    if (id.is_number_unsigned() && id < tokenizer.size())
-      add(tokenizer.vocabulary().tokens[id.get<int>()].spelling);
+    if (id.is_number_unsigned() && id < tokenizer.size()) add(tokenizer.spelling(id.get<int>()));
   }
   return spellings;
 }

@@ -100,15 +100,11 @@ json generation_config(const Model& model) {
   return config;
 }
 
-const std::string& spelling_of(const Language& language, int token) {
-  return language.tokenizer.vocabulary().tokens[token].spelling;
-}
-
 /// The tokenizer.json, with a post-processor that prepends the start token, as kibble does.
 json tokenizer_with_start(const Language& language) {
   json tokenizer = json::parse(language.tokenizer.to_json());
   if (!language.opens_prompts()) return tokenizer;
-  const std::string& start = spelling_of(language, language.start_token());
+  const std::string& start = language.tokenizer.spelling(language.start_token());
   const auto piece = [](const char* kind, const std::string& id) {
     return json{{kind, {{"id", id}, {"type_id", 0}}}};
   };
@@ -123,8 +119,8 @@ json tokenizer_with_start(const Language& language) {
 json tokenizer_config(const Model& model) {
   const Language& language = model.language;
   json config{{"tokenizer_class", "PreTrainedTokenizerFast"},
-              {"bos_token", spelling_of(language, language.start_token())},
-              {"eos_token", spelling_of(language, language.end_token())},
+              {"bos_token", language.tokenizer.spelling(language.start_token())},
+              {"eos_token", language.tokenizer.spelling(language.end_token())},
               {"model_max_length", model.spec.context},
               {"model_input_names", json::array({"input_ids", "attention_mask"})},
               {"clean_up_tokenization_spaces", false}};

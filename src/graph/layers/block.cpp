@@ -21,11 +21,11 @@ ValueId sublayers(const Part& part, ValueId input, const spec::Layer& layer) {
   const bool attends = layer.mixer.type == spec::Mixer::Type::Attention;
   const Part mixer = part / (attends ? "attention" : "mixer");
   const Part ffn = part / "ffn";
-  const auto gather = [&](ValueId x) { return mix(mixer, x, layer.mixer, layer); };
-  const auto transform = [&](ValueId x) { return feed_forward(ffn, x, layer.ffn, layer.bits); };
+  const auto run_mixer = [&](ValueId x) { return mix(mixer, x, layer.mixer, layer); };
+  const auto run_ffn = [&](ValueId x) { return feed_forward(ffn, x, layer.ffn, layer.bits); };
   const auto both = [&](ValueId x) {
-    const ValueId mixed = gather(x);
-    return part.sum("branches", mixed, transform(x));
+    const ValueId mixed = run_mixer(x);
+    return part.sum("branches", mixed, run_ffn(x));
   };
 
   if (layer.memory) {
@@ -35,7 +35,7 @@ ValueId sublayers(const Part& part, ValueId input, const spec::Layer& layer) {
   }
   return layer.residual.type == spec::Residual::Type::Parallel
              ? with_residual(part, input, layer, both)
-             : with_residual(ffn, with_residual(mixer, input, layer, gather), layer, transform);
+             : with_residual(ffn, with_residual(mixer, input, layer, run_mixer), layer, run_ffn);
 }
 
 ValueId change_shape(const Part& part, ValueId input, const spec::ShapeChange& change, WeightFormat format) {

@@ -44,7 +44,7 @@ void add_head(const layers::Part& model, ValueId x, ParameterId embedding) {
   part.add("logits", logits);
 }
 
-/// Thinking adds nothing to the graph, but this is where a spec is refused.
+/// Marks the settings of `execution_modes` that cannot run. Thinking itself adds nothing to the graph.
 void check_phases(const layers::Part& model) {
   const Spec& spec = model.spec();
   if (spec.phases.size() != 2)

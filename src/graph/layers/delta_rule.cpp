@@ -1,6 +1,6 @@
 // Layers whose state is a model that learns while it reads: test-time training (Sun et al., 2024), and the
 // long-term memory of Titans (Behrouz et al., 2024). Only their linear forms run, since both are then a delta
-// rule. The forms with an inner MLP are counted.
+// rule. The forms with an inner MLP only declare their parameters, so that their size can be reported.
 
 #include <bit>
 #include <cmath>

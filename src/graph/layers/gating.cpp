@@ -6,7 +6,8 @@
 namespace kibble::layers {
 namespace {
 
-/// This must outweigh the model's own wish for more tokens, or too many would pass once no quota stops them.
+/// The weight of the router's auxiliary loss. If it is too small, more tokens than the capacity run the layer
+/// at inference, where no quota applies.
 constexpr double kQuotaLoss = 0.1;
 
 /// Returns gate x body(input) for the tokens that the route sends to `choice`, and 0 for the others.

@@ -65,10 +65,10 @@ struct Mamba {
   ValueId mamba1(ValueId input, ValueId raw_value) const {
     const int rank = ceil_div(part.width(input), kWidthPerStepRank);
     const ValueId value = filtered("value", raw_value);
-    const ValueId seed = project("step_down", value, rank, bits.key);
+    const ValueId low_rank_step = project("step_down", value, rank, bits.key);
     const ValueId key = project("key", value, settings.state, bits.key);
     const ValueId query = project("query", value, settings.state, bits.query);
-    const ValueId step = raw_steps(seed, part.width(value), 1 / std::sqrt(rank));
+    const ValueId step = raw_steps(low_rank_step, part.width(value), 1 / std::sqrt(rank));
     return scan(query, key, value, step, settings.state, [](int row, int) { return std::log(row + 1); });
   }
 

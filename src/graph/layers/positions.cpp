@@ -33,7 +33,7 @@ ValueId rope(const Part& part, std::string_view name, ValueId heads) {
     part.unsupported(spec.head_dim ? "rope on heads of an odd width (make head_dim even)"
                                    : "rope on heads of an odd width (make d_model / n_heads even)");
   }
-  if (!part.will_run()) return heads;  // the graph is only being counted
+  if (!part.will_run()) return heads;  // Only its parameter count is needed.
   return part.add(name, op::Rope{heads, rope_frequencies(spec.positions, spec.head_width())});
 }
 

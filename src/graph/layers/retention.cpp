@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "graph/layers/layers.h"
+#include "graph/scan.h"
 
 namespace kibble::layers {
 namespace {
@@ -18,6 +19,8 @@ double retention_log_rate(int /*row*/, int head) {
 
 ValueId retention(const Part& part, ValueId input, const spec::Retnet& retnet, const spec::Bits& bits) {
   const Spec& spec = part.spec();
+  if (std::int64_t{spec.query_width()} * spec.head_width() > kMostStates)
+    part.unsupported("a retnet state of more than 2^28 numbers");
   const auto project = [&](std::string_view name, WeightFormat format) {
     return part.linear(name, input, spec.query_width(), part.matrix(Role::Mixer, format));
   };

@@ -182,6 +182,9 @@ TEST(Layers, WhatCannotRunIsCountedAndRefusedByName) {
       {"stream unused", {.schedule = two_streams("type: cross_attn, from: x, to: x")}},
       {"not vocab_size wide", {.rest = "head: {projection: false}"}},
       {"2^28", {.layer = "mixer: {type: mamba, mamba: {d_state: 200_000, expand: 64}}"}},
+      {"retnet state",
+       {.sizes = "d_model: 8, vocab_size: 30000, max_seq_len: 9, n_heads: 8, head_dim: 8192",
+        .layer = "mixer: {type: retnet}"}},
       {"tables of positions",
        {.sizes = "d_model: 256, vocab_size: 300, max_seq_len: 16_000_000, n_heads: 2",
         .rest = "embedding: {positional: sinusoidal}"}},
@@ -210,6 +213,9 @@ TEST(Layers, FieldsThatAreSwitchedOffAreNoObstacle) {
       graph_of({.layer = "mixer: {attention: {attn_drop: 0.0, window_mode: sliding}}, ffn: {type: moe, moe: "
                          "{experts: 2, top_k: 1, router_jitter: 0.0, routing: {type: learned}}}",
                 .schedule = "{template: a, depth_gating: {enabled: false}}"}));
+  EXPECT_NO_THROW(
+      graph_of({.rest = "execution_modes: [{name: a, max_tokens: 9, kv_share: Yes, per_token_rationale: "
+                        "False}, {name: b, max_tokens: 9}]\ntransition: {type: budget_exhausted}"}));
 }
 
 TEST(Layers, MambaIsCountedAsItsAuthorsCountIt) {
