@@ -10,6 +10,7 @@
 #include "apps/cli/player/calibration.h"
 #include "codegen/cost/stand_in_model.h"
 #include "codegen/cost/training_speed.h"
+#include "codegen/engine/storage.h"
 #include "graph/layers/build_graph.h"
 #include "model/spec_language.h"
 #include "support/error.h"

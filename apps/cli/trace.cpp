@@ -1,11 +1,14 @@
 #include "trace/trace.h"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 #include "apps/cli/command.h"
 #include "apps/cli/models/model_source.h"
 #include "apps/cli/overwriting.h"
 #include "codegen/lower/schedule.h"
+#include "support/error.h"
 #include "support/files.h"
 #include "trace/describe.h"
 

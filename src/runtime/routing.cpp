@@ -96,6 +96,7 @@ void combine(const Routing& routing, const Real* gates, MatrixView<const Real> r
 template void route(const op::Route&, ConstMatrix, Routing&, float*);
 template void route(const op::Route&, MatrixView<const double>, Routing&, double*);
 template void route_as_chosen(const op::Route&, ConstMatrix, Routing&, float*);
+template void route_as_chosen(const op::Route&, MatrixView<const double>, Routing&, double*);
 template void combine(const Routing&, const float*, ConstMatrix, Matrix);
 template void combine(const Routing&, const double*, MatrixView<const double>, MatrixView<double>);
 

@@ -1,5 +1,7 @@
 #include "trainer/session/recitation.h"
 
+#include <fmt/format.h>
+
 #include <array>
 
 #include "tests/support/helpers.h"

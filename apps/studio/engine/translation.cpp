@@ -1,5 +1,7 @@
 #include "apps/studio/engine/translation.h"
 
+#include "guard/lists.h"
+
 namespace kibble::studio {
 
 codegen::screen::Words translated(codegen::screen::Words words, const Json& request) {
