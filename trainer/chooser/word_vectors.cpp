@@ -35,11 +35,13 @@ WordVectors::WordVectors(std::string_view bytes) {
 }
 
 void WordVectors::shrink(std::size_t count, const std::set<std::string>& used) {
-  std::vector<std::string> ranked = words_;
-  const auto unused =
-      std::ranges::stable_partition(ranked, [&](const auto& word) { return used.contains(word); });
-  const bool is_english = 2 * (ranked.size() - unused.size()) > used.size();
-  for (std::size_t i = is_english ? count : 0; i < ranked.size(); ++i) vectors_.erase(ranked[i]);
+  const auto known = std::ranges::count_if(used, [&](const auto& word) { return vectors_.contains(word); });
+  if (2 * known <= std::ssize(used)) count = 0;
+  for (const bool spares_used : {true, false}) {
+    for (auto word = words_.rbegin(); word != words_.rend() && vectors_.size() > count; ++word) {
+      if (!spares_used || !used.contains(*word)) vectors_.erase(*word);
+    }
+  }
   std::erase_if(words_, [&](const std::string& word) { return !vectors_.contains(word); });
 }
 
