@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
-#include <latch>
 #include <mutex>
 #include <set>
 #include <thread>
@@ -15,15 +14,23 @@ class ThreadPoolOf : public ::testing::TestWithParam<int> {
  protected:
   void SetUp() override { set_thread_count(GetParam()); }
   void TearDown() override { set_thread_count(0); }
+
+  /// This spins, because GCC 12's std::latch can hang on Windows.
+  void wait_for_all_threads() {
+    ++arrived_;
+    while (arrived_ < GetParam()) std::this_thread::yield();
+  }
+
+ private:
+  std::atomic<int> arrived_ = 0;
 };
 
 TEST_P(ThreadPoolOf, UsesExactlyThatManyThreadsEvenForNestedCalls) {
-  std::latch all_started(GetParam());
   std::mutex mutex;
   std::set<std::thread::id> threads;
   std::vector<int> calls(40 * 5);
   parallel_for(40, [&](std::size_t outer) {
-    if (outer < GetParam()) all_started.arrive_and_wait();
+    wait_for_all_threads();
     parallel_for(5, [&](std::size_t inner) {
       const std::scoped_lock lock(mutex);
       threads.insert(std::this_thread::get_id());
@@ -46,9 +53,8 @@ TEST_P(ThreadPoolOf, RethrowsAFailureAndWorksAfterIt) {
 }
 
 TEST_P(ThreadPoolOf, RethrowsTheFailureOfTheLowestTask) {
-  std::latch all_started(GetParam());
   const auto fail = [&](std::size_t i) {
-    all_started.arrive_and_wait();
+    wait_for_all_threads();
     if (i > 0) throw std::domain_error("a later task");
     std::this_thread::sleep_for(std::chrono::milliseconds(20));  // so that the others fail sooner
     throw std::range_error("the lowest task");
