@@ -30,7 +30,7 @@ SENTENCES_PER_WORD = 24
 # A word's count decides whether it gets a vector. These weights favour what players type over names.
 WRITTEN_WEIGHT = 20
 CAPITALISED_WEIGHT = 0.05
-# The dialogues use these of animals, but a project lists its words with no sentence around them.
+# These are harmless in the dialogues, which are about animals, but look rude in a project's list of words.
 RUDE_ALONE = ("cock", "tits", "sperm", "booby")
 
 EPOCHS = 4
@@ -76,7 +76,7 @@ def commonest_words(written: list[Sentence], dialogues: list[Sentence]) -> list[
 
 
 def covering_sentences(sentences: list[Sentence], words: list[str]) -> list[Sentence]:
-    """Keeps each sentence that has a word with too few sentences yet, unless an evaluation set has it too."""
+    """Picks short sentences until each word has enough of them, and skips those of the evaluation sets."""
     wanted = Counter(dict.fromkeys(words, SENTENCES_PER_WORD))
     excluded = read_evaluation()
     kept = []
@@ -95,7 +95,7 @@ class Encoder:
 
     @torch.no_grad()
     def embed(self, texts: list[str]) -> torch.Tensor:
-        """Gives each text's direction from the mean of them all. Texts of one length need no padding."""
+        """Returns mean-centred embeddings of length 1. Texts are batched by length, to avoid padding."""
         tokens = self.tokenizer(texts)["input_ids"]
         embeddings = torch.empty(len(texts), self.model.config.hidden_size)
         by_length = sorted(range(len(texts)), key=lambda row: len(tokens[row]))
